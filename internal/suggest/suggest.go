@@ -1,0 +1,36 @@
+// Package suggest finds the word that a misspelt one was meant to be.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Instead returns the way out for a word that is none of the choices: the
+// nearest choice if one is near, otherwise all of them.
+func Instead(word string, choices []string) string {
+	const mostListed = 24
+	if nearest, ok := nearest(word, choices); ok {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	if len(choices) > mostListed {
+		return "choose from " + strings.Join(choices[:mostListed], ", ") + ", …"
+	}
+	return "choose from " + strings.Join(choices, ", ")
+}
+
+func nearest(word string, choices []string) (best string, ok bool) {
+	word = strings.ToLower(word)
+	least := min(2+len(word)/4, len(word)/2+1)
+	for _, choice := range choices {
+		if max(len(word)-len(choice), len(choice)-len(word)) >= least {
+			continue
+		}
+		if distance := levenshtein.ComputeDistance(word, strings.ToLower(choice)); distance < least {
+			best, least, ok = choice, distance, true
+		}
+	}
+	return best, ok
+}
