@@ -1,0 +1,2 @@
+// Package sparse solves l1 problems over finitely or infinitely many columns.
+package sparse
