@@ -1,0 +1,123 @@
+package arith
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Float64 is the lowest rung. It holds no state, so goroutines may share it.
+var Float64 Field[float64] = float64Field{}
+
+type float64Field struct{}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func (float64Field) Bits() int               { return Float64Bits }
+func (f float64Field) Clone() Field[float64] { return f }
+func (float64Field) New() *float64           { return new(float64) }
+func (float64Field) Vector(n int) []float64  { return make([]float64, n) }
+
+func (float64Field) Set(z, x *float64)                { *z = *x }
+func (float64Field) SetInt(z *float64, x int)         { *z = float64(x) }
+func (float64Field) SetFloat64(z *float64, x float64) { *z = x }
+func (float64Field) SetRat(z *float64, x *big.Rat)    { *z, _ = x.Float64() }
+func (float64Field) SetDecimal(z *float64, x Decimal) { *z = x.Float64() }
+func (float64Field) SetBig(z *float64, x *big.Float)  { *z, _ = x.Float64() }
+func (float64Field) Float64(x *float64) float64       { return *x }
+func (float64Field) Frexp(x *float64) (float64, int)  { return math.Frexp(*x) }
+
+func (float64Field) Big(x *float64) *big.Float {
+	if math.IsNaN(*x) {
+		return big.NewFloat(math.Inf(1))
+	}
+	return big.NewFloat(*x)
+}
+
+func (float64Field) Add(z, x, y *float64)         { *z = *x + *y }
+func (float64Field) Sub(z, x, y *float64)         { *z = *x - *y }
+func (float64Field) Mul(z, x, y *float64)         { *z = *x * *y }
+func (float64Field) Quo(z, x, y *float64)         { *z = *x / *y }
+func (float64Field) MulInt(z, x *float64, n int)  { *z = *x * float64(n) }
+func (float64Field) QuoInt(z, x *float64, n int)  { *z = *x / float64(n) }
+func (float64Field) Ldexp(z, x *float64, exp int) { *z = math.Ldexp(*x, exp) }
+func (float64Field) Neg(z, x *float64)            { *z = -*x }
+func (float64Field) Abs(z, x *float64)            { *z = math.Abs(*x) }
+func (float64Field) Floor(z, x *float64)          { *z = math.Floor(*x) }
+func (float64Field) Sqrt(z, x *float64)           { *z = math.Sqrt(*x) }
+func (float64Field) Cmp(x, y *float64) int        { return cmp.Compare(*x, *y) }
+func (float64Field) CmpAbs(x, y *float64) int     { return cmp.Compare(math.Abs(*x), math.Abs(*y)) }
+func (float64Field) Finite(x *float64) bool       { return finite(*x) }
+
+func (float64Field) Sign(x *float64) int {
+	switch {
+	case *x > 0:
+		return 1
+	case *x < 0:
+		return -1
+	}
+	return 0
+}
+
+func (float64Field) Pi(z *float64)       { *z = math.Pi }
+func (float64Field) Exp(z, x *float64)   { *z = math.Exp(*x) }
+func (float64Field) Expm1(z, x *float64) { *z = math.Expm1(*x) }
+func (float64Field) Log1p(z, x *float64) { *z = math.Log1p(*x) }
+func (float64Field) Atan(z, x *float64)  { *z = math.Atan(*x) }
+func (float64Field) Erf(z, x *float64)   { *z = math.Erf(*x) }
+func (float64Field) Log(z, x *float64)   { *z = math.Log(*x) }
+
+func (float64Field) SinCos(sin, cos, x *float64) {
+	angle := *x
+	*sin, *cos = math.Sincos(angle)
+	// Package math loses relative accuracy next to a multiple of π/2.
+	if size := math.Abs(angle); size > 1 && min(math.Abs(*sin), math.Abs(*cos)) < size*0x1p-40 {
+		s, c := Double{Hi: angle}.sinCos()
+		*sin, *cos = s.Hi, c.Hi
+	}
+}
+
+// PowInt goes through double-double where math.Pow would err by about n units.
+func (float64Field) PowInt(z, x *float64, n int) {
+	switch n {
+	case 1:
+		*z = *x
+	case 2:
+		*z = *x * *x
+	default:
+		*z = Double{Hi: *x}.powInt(n).Hi
+	}
+}
+
+func (float64Field) Pow(z, x, y *float64) {
+	if math.Abs(*y) <= 4 {
+		*z = math.Pow(*x, *y)
+		return
+	}
+	*z = Double{Hi: *x}.pow(Double{Hi: *y}).Hi
+}
+
+func (float64Field) Copy(z, x []float64)                  { copy(z, x) }
+func (float64Field) Zero(z []float64)                     { clear(z) }
+func (float64Field) Dot(z *float64, x, y []float64)       { *z = floats.Dot(x, y) }
+func (float64Field) SubDot(z, c *float64, x, y []float64) { *z = *c - floats.Dot(x, y) }
+func (float64Field) SumAbs(z *float64, x []float64)       { *z = floats.Norm(x, 1) }
+func (float64Field) MulEach(z, x, y []float64)            { floats.MulTo(z, x, y) }
+
+func (float64Field) AddScaled(z []float64, a *float64, x []float64) { floats.AddScaled(z, *a, x) }
+func (float64Field) Scale(z []float64, a *float64, x []float64)     { floats.ScaleTo(z, *a, x) }
+
+func (float64Field) ExpEach(z, x []float64) {
+	for i := range z {
+		z[i] = math.Exp(x[i])
+	}
+}
+
+func (float64Field) Rotate(x, y []float64, c, s *float64) {
+	cos, sin := *c, *s
+	for i, a := range x {
+		x[i], y[i] = cos*a+sin*y[i], cos*y[i]-sin*a
+	}
+}
