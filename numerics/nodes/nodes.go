@@ -49,6 +49,9 @@ var Unit = Domain{Hi: arith.NewDecimal(1, 0)}
 // Length returns Hi - Lo.
 func (d Domain) Length() *big.Rat { return new(big.Rat).Sub(d.Hi.Rat(), d.Lo.Rat()) }
 
+// Reach returns the binary logarithm of the largest coordinate's size.
+func (d Domain) Reach() float64 { return max(d.Lo.Log10(), d.Hi.Log10()) * math.Log2(10) }
+
 // At returns the point that lies the given fraction of the way from Lo to Hi.
 func (d Domain) At(fraction *big.Rat) *big.Rat {
 	x := d.Length()
@@ -78,6 +81,8 @@ func Count(kind Kind, n, dim int) (int, error) {
 		return 0, errors.New("both N and dim must be at least 1")
 	case kind == Closed && n < 2:
 		return 0, errors.New("closed nodes hold both ends of the domain, so N must be at least 2")
+	case kind == Greedy && dim > maxGreedyDim:
+		return 0, fmt.Errorf("greedy nodes serve up to dim %d; choose halton nodes", maxGreedyDim)
 	}
 	count := math.Pow(float64(n), float64(dim))
 	if count > MaxPoints {
