@@ -1,0 +1,104 @@
+package view
+
+import (
+	"regexp"
+	"slices"
+)
+
+// Behind returns the keys that a key's formulas or expressions mention, directly or through other keys.
+func (r Rows) Behind(key string) []string {
+	identifier := regexp.MustCompile(`\b[\pL_][\pL\pN_]*`)
+	found := []string{key}
+	for i := 0; i < len(found); i++ {
+		parameter, ok := r.table.parameters[found[i]]
+		if !ok {
+			continue
+		}
+		expressions := parameter.formulas.levels
+		if found[i] == "target" {
+			expressions = parameter.values.levels
+		}
+		for _, expression := range expressions {
+			for _, name := range identifier.FindAllString(expression.Text, -1) {
+				if r.table.parameters[name] != nil && !slices.Contains(found, name) {
+					found = append(found, name)
+				}
+			}
+		}
+	}
+	return found[1:]
+}
+
+// Along returns the keys that change along an axis: the axis itself and, if
+// formulas give all its values, the swept key with the most values behind them.
+func (r Rows) Along(axis string) []string {
+	if axis == "target" || r.Any(func(row Row) bool { return row.Formula(axis) == "" }) {
+		return []string{axis}
+	}
+	driver, most := "", 1
+	for _, key := range r.Behind(axis) {
+		if count := len(r.GroupBy(key)); count > most {
+			driver, most = key, count
+		}
+	}
+	if driver == "" {
+		return []string{axis}
+	}
+	return []string{axis, driver}
+}
+
+// Axis returns the key to draw the rows against: the first of the preferred
+// keys that is swept, or else the swept key with the most choices, numbers
+// before words. It is empty if nothing is swept.
+func (r Rows) Axis(preferred ...string) string {
+	factors := r.Factors()
+	for _, key := range preferred {
+		followsOwnKey := slices.ContainsFunc(r.Along(key)[1:], func(k string) bool { return !slices.Contains(preferred, k) })
+		if slices.Contains(factors, key) || followsOwnKey {
+			return key
+		}
+	}
+	axis, best := "", 0
+	for _, key := range factors {
+		score := len(r.GroupBy(key))
+		if r.At(0).Value(key).IsNumber {
+			score += r.Len()
+		}
+		if score > best {
+			axis, best = key, score
+		}
+	}
+	return axis
+}
+
+// Problems returns the swept keys that change the question rather than the
+// method: the given ones, and those that the target mentions.
+func (r Rows) Problems(keys ...string) []string {
+	keys = slices.Concat(keys, r.Behind("target"))
+	return slices.DeleteFunc(r.Factors(), func(key string) bool { return !slices.Contains(keys, key) })
+}
+
+// Without keeps one of the rows that differ only in keys that do not matter,
+// or in what only those keys mention. It also returns all these keys.
+func (r Rows) Without(keys ...string) (distinct Rows, ignored []string) {
+	ignored = slices.Clone(keys)
+	for _, key := range keys {
+		ignored = append(ignored, r.Behind(key)...)
+	}
+	for _, key := range without(r.Keys(), ignored) {
+		ignored = without(ignored, r.Behind(key))
+	}
+	matter := r.Factors(ignored...)
+	if len(matter) == len(r.Factors()) {
+		return r, ignored
+	}
+	distinct.table = r.table
+	for _, group := range r.GroupBy(matter...) {
+		row := group.At(0)
+		if answered := group.Filter(func(row Row) bool { return row.Status().Answered() }); answered.Len() > 0 {
+			row = answered.At(0)
+		}
+		distinct.indices = append(distinct.indices, row.index)
+	}
+	return distinct, ignored
+}
