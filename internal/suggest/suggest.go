@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -28,9 +29,19 @@ func nearest(word string, choices []string) (best string, ok bool) {
 		if max(len(word)-len(choice), len(choice)-len(word)) >= least {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(word, strings.ToLower(choice)); distance < least {
+		if distance := slips(word, strings.ToLower(choice)); distance < least {
 			best, least, ok = choice, distance, true
 		}
 	}
 	return best, ok
+}
+
+// slips is the edit distance, with two swapped letters counted as one slip.
+func slips(a, b string) int {
+	letters := func(text string) []rune { return slices.Sorted(slices.Values([]rune(text))) }
+	distance := levenshtein.ComputeDistance(a, b)
+	if distance == 2 && slices.Equal(letters(a), letters(b)) {
+		return 1
+	}
+	return distance
 }

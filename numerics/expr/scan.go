@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/kernsweep/kernsweep/internal/suggest"
 )
 
 // SyntaxError is a mistake in the text of an expression.
@@ -132,37 +132,9 @@ func unknownFunction(name token) error {
 	if advice, ok := functionAdvice[strings.ToLower(name.text)]; ok {
 		return name.errorf("unknown function %s; write %s", name.text, advice)
 	}
-	known := slices.Sorted(maps.Keys(functions))
-	if meant, ok := Nearest(name.text, known); ok {
-		return name.errorf("unknown function %s; did you mean %s?", name.text, meant)
-	}
-	return name.errorf("unknown function %s; write %[1]s*(...) for a product, or use one of %s", name.text, strings.Join(known, " "))
+	return name.errorf("unknown function %s (a product needs a *); %s", name.text, suggest.Instead(name.text, slices.Sorted(maps.Keys(functions))))
 }
 
 func unknownName(name string, known []string) error {
-	if meant, ok := Nearest(name, append(slices.Clone(known), "pi", "e", "inf")); ok {
-		return fmt.Errorf("unknown name %s; did you mean %s?", name, meant)
-	}
-	if len(known) == 0 {
-		return fmt.Errorf("unknown name %s", name)
-	}
-	return fmt.Errorf("unknown name %s; the names here are %s", name, strings.Join(known, ", "))
-}
-
-// Nearest returns the candidate of which word is most likely a misspelling.
-func Nearest(word string, candidates []string) (meant string, ok bool) {
-	letters := func(text string) []rune { return slices.Sorted(slices.Values([]rune(text))) }
-	word = strings.ToLower(word)
-	least := (len(word)+1)/3 + 1
-	for _, candidate := range candidates {
-		lower := strings.ToLower(candidate)
-		distance := levenshtein.ComputeDistance(word, lower)
-		if distance == 2 && slices.Equal(letters(word), letters(lower)) {
-			distance = 1 // two letters swapped are one slip
-		}
-		if distance < least {
-			meant, least, ok = candidate, distance, true
-		}
-	}
-	return meant, ok
+	return fmt.Errorf("unknown name %s; %s", name, suggest.Instead(name, append(slices.Clone(known), "pi", "e")))
 }
