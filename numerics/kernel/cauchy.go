@@ -4,8 +4,18 @@ func init() {
 	registerRadial(Definition{Name: "cauchy", Summary: "1/(1 + r^2)"}, Traits{
 		Smoothness: Analytic,
 		Strip:      1,
+		spectrum:   &cauchySpectrum,
 		Profile: func(square *Formula) *Formula {
 			return square.Plus(1).Reciprocal()
 		},
 	})
+}
+
+var cauchySpectrum = spectrum{
+	density: func(w number) number { return w.neg().exp() },
+	tail:    func(w number) number { return w.neg().exp() },
+	moment: func(w number, n int) number {
+		lower, _ := incompleteGamma(2*n+2, w)
+		return lower.mul(w)
+	},
 }

@@ -7,8 +7,21 @@ func init() {
 		Separable:  true,
 		Smoothness: Analytic,
 		Strip:      math.Inf(1),
+		spectrum:   &gaussianSpectrum,
 		Profile: func(square *Formula) *Formula {
 			return square.Neg().Exp()
 		},
 	})
+}
+
+var gaussianSpectrum = spectrum{
+	density: func(w number) number { return w.mul(w).over(-4).exp().quo(w.pi().sqrt()) },
+	tail: func(w number) number {
+		_, upper := incompleteGamma(1, w.mul(w).over(4))
+		return upper.mul(w).over(2).quo(w.pi().sqrt())
+	},
+	moment: func(w number, n int) number {
+		lower, _ := incompleteGamma(n+1, w.mul(w).over(4))
+		return lower.mul(w).over(2).quo(w.pi().sqrt())
+	},
 }

@@ -69,6 +69,9 @@ func Register(d Definition) {
 // registerRadial adds a radial kernel whose only parameter is its width.
 func registerRadial(d Definition, traits Traits) {
 	traits.Form, traits.Strict, traits.PositiveSpectrum = Radial, true, true
+	if traits.MaternOrder > 0 {
+		traits.spectrum = maternSpectrum(traits.MaternOrder)
+	}
 	d.Parameters = []Parameter{Sigma}
 	d.Build = func(Spec) (Traits, error) { return traits, nil }
 	Register(d)

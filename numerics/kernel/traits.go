@@ -47,6 +47,7 @@ type Traits struct {
 	PositiveSpectrum bool
 	// MaternOrder is m if the transform in dim 1 is a multiple of (2m-1 + σ²ξ²)^-m, and otherwise 0.
 	MaternOrder int
+	spectrum    *spectrum
 
 	// Terms returns, rounded to bits, the first n non-zero terms of a dot-product
 	// kernel's power series in x·y (σ included), or all if there are fewer.
