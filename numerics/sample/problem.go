@@ -45,6 +45,8 @@ type Fit struct {
 	// Function differs from the true solution at x by at most Drift·sqrt(K(x,x)).
 	Function kernel.Expansion
 	Drift    *big.Float
+	// Ridge is known if the function's weights solve (K + Ridge·I)w = y at its centres.
+	Ridge arith.Estimate
 }
 
 // InfeasibleError says that no function of the space takes the given values.

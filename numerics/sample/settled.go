@@ -30,7 +30,8 @@ func (p Problem) Settled(fit Fit, size *big.Float) bool {
 	case p.Within != nil && (fit.Drift == nil || fit.Drift.Cmp(p.Within) > 0):
 		return false
 	}
-	return holds(fit.Objective) && fit.Norm.Digits() >= p.Digits && scored(fit.Train) && (fit.LeftOut == nil || scored(*fit.LeftOut))
+	return holds(fit.Objective) && (fit.Norm.Digits() >= p.Digits || NormVanishes(fit.Norm, size)) &&
+		scored(fit.Train) && (fit.LeftOut == nil || scored(*fit.LeftOut))
 }
 
 // Within reports whether every multiple of an estimate has the given digits.
@@ -40,4 +41,10 @@ func Within(e arith.Estimate, digits int) bool {
 	}
 	allowed := new(big.Float).Abs(e.Value)
 	return e.Err.Cmp(allowed.Mul(allowed, big.NewFloat(0.49*math.Pow10(-digits)))) <= 0
+}
+
+// NormVanishes reports whether a solution is zero, or under 1e-300 of size. A
+// heavy penalty makes a norm that is merely Negligible.
+func NormVanishes(norm arith.Estimate, size *big.Float) bool {
+	return Vanishes(norm, new(big.Float).Mul(size, big.NewFloat(1e-300/Negligible)))
 }
