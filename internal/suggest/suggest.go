@@ -12,17 +12,23 @@ import (
 // Instead returns the way out for a word that is none of the choices: the
 // nearest choice if one is near, otherwise all of them.
 func Instead(word string, choices []string) string {
-	const mostListed = 24
-	if nearest, ok := nearest(word, choices); ok {
+	if nearest, ok := Nearest(word, choices); ok {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
+	return Among(choices)
+}
+
+// Among lists the choices.
+func Among(choices []string) string {
+	const mostListed = 24
 	if len(choices) > mostListed {
 		return "choose from " + strings.Join(choices[:mostListed], ", ") + ", …"
 	}
 	return "choose from " + strings.Join(choices, ", ")
 }
 
-func nearest(word string, choices []string) (best string, ok bool) {
+// Nearest returns the choice that is within a few slips of the word, if any is.
+func Nearest(word string, choices []string) (best string, ok bool) {
 	word = strings.ToLower(word)
 	least := min(2+len(word)/4, len(word)/2+1)
 	for _, choice := range choices {
