@@ -24,6 +24,9 @@ const (
 // Answered reports whether the row needs no more attention.
 func (s Status) Answered() bool { return s == OK || s == Singular || s == Infeasible }
 
+// Final reports whether computing the row again would change nothing.
+func (s Status) Final() bool { return s.Answered() || s == Imprecise }
+
 // Result is a row's outcome as it is stored and printed.
 type Result struct {
 	// Cells follow Schema.Columns. A row without results has none.
