@@ -25,7 +25,7 @@ func List(words []string) string { return english.WordSeries(words, "and") }
 func (r Rows) PerGroup(topic, subject string, keys []string, predicate func(Rows) string) Finding {
 	finding := Finding{Topic: topic}
 	groups := r.GroupBy(keys...)
-	shown := spread(groups, maxItems)
+	shown := Spread(groups, maxItems)
 	for _, group := range shown {
 		text := predicate(group)
 		switch {
@@ -93,8 +93,8 @@ func (r Rows) trend(x, column string) string {
 		return fmt.Sprintf("stays at %s for %s from %s to %s", last.Short(), x, r.At(level).Value(x).Short(), r.At(r.Len()-1).Value(x).Short())
 	}
 	var points []Point
-	for _, index := range spread(r.indices, maxPoints) {
-		if row := (Row{r.table, index}); row.Value(column).Positive() {
+	for row := range r.Sample(maxPoints).All() {
+		if row.Value(column).Positive() {
 			points = append(points, Point{X: row.Value(x), Y: row.Value(column)})
 		}
 	}

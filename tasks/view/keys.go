@@ -1,29 +1,15 @@
 package view
 
 import (
-	"regexp"
 	"slices"
 )
 
 // Behind returns the keys that a key's formulas or expressions mention, directly or through other keys.
 func (r Rows) Behind(key string) []string {
-	identifier := regexp.MustCompile(`\b[\pL_][\pL\pN_]*`)
 	found := []string{key}
 	for i := 0; i < len(found); i++ {
-		parameter, ok := r.table.parameters[found[i]]
-		if !ok {
-			continue
-		}
-		expressions := parameter.formulas.levels
-		if found[i] == "target" {
-			expressions = parameter.values.levels
-		}
-		for _, expression := range expressions {
-			for _, name := range identifier.FindAllString(expression.Text, -1) {
-				if r.table.parameters[name] != nil && !slices.Contains(found, name) {
-					found = append(found, name)
-				}
-			}
+		if parameter, ok := r.table.parameters[found[i]]; ok {
+			found = append(found, without(parameter.uses, found)...)
 		}
 	}
 	return found[1:]
@@ -32,7 +18,7 @@ func (r Rows) Behind(key string) []string {
 // Along returns the keys that change along an axis: the axis itself and, if
 // formulas give all its values, the swept key with the most values behind them.
 func (r Rows) Along(axis string) []string {
-	if axis == "target" || r.Any(func(row Row) bool { return row.Formula(axis) == "" }) {
+	if r.Any(func(row Row) bool { return row.Formula(axis) == "" }) {
 		return []string{axis}
 	}
 	driver, most := "", 1

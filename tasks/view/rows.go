@@ -114,6 +114,9 @@ func (r Rows) Filter(keep func(Row) bool) Rows {
 	return kept
 }
 
+// Sample returns at most limit rows, evenly spaced from the first to the last.
+func (r Rows) Sample(limit int) Rows { return Rows{r.table, Spread(r.indices, limit)} }
+
 // Any reports whether some row passes the test.
 func (r Rows) Any(test func(Row) bool) bool {
 	return slices.ContainsFunc(r.indices, func(index int32) bool { return test(Row{r.table, index}) })

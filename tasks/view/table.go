@@ -25,6 +25,7 @@ type Table struct {
 // parameter tells what the sweep file chose from what came of it: one choice,
 // the formula 1/sqrt(N), gives many values.
 type parameter struct {
+	uses     []string
 	values   dictionary
 	formulas dictionary
 }
@@ -33,10 +34,11 @@ type parameter struct {
 type Setting struct{ Value, Formula string }
 
 // NewTable returns an empty table with these parameter keys and result columns.
-func NewTable(keys, columns []string) *Table {
+// For each key, uses lists the keys that its formulas or expressions mention.
+func NewTable(keys []string, uses map[string][]string, columns []string) *Table {
 	table := &Table{keys: keys, columns: columns, parameters: map[string]*parameter{}, results: map[string]*texts{}}
 	for _, key := range keys {
-		table.parameters[key] = new(parameter)
+		table.parameters[key] = &parameter{uses: uses[key]}
 	}
 	for _, column := range columns {
 		table.results[column] = new(texts)

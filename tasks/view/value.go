@@ -117,3 +117,16 @@ func Clip(text string, limit int) string {
 	}
 	return text
 }
+
+// Logarithm prints the decimal logarithm of a number that is not negative. Other values have none.
+func (v Value) Logarithm() string {
+	switch {
+	case !v.IsNumber || v.Sign < 0:
+		return ""
+	case v.Sign == 0:
+		return "-inf"
+	case !v.Finite():
+		return "inf"
+	}
+	return strconv.FormatFloat(v.Log10, 'f', 9, 64)
+}

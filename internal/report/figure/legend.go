@@ -72,7 +72,9 @@ func (l *legend) flow() {
 	for i := range l.entries {
 		entry := &l.entries[i]
 		length := sampleWidth + 4 + style.Width(entry.label)
-		if i == 0 || x+length > width-2*border {
+		// Colours have their own line, unless there is room for all that follows.
+		newGroup := i > 0 && entry.order[0] == 1 && l.entries[i-1].order[0] == 0 && x+150 > width
+		if i == 0 || newGroup || x+length > width-2*border {
 			l.lines, x = l.lines+1, 0
 		}
 		entry.offset = vg.Point{X: x, Y: (0.5 - vg.Length(l.lines)) * legendLine}
@@ -84,7 +86,7 @@ func (l legend) height() vg.Length {
 	if l.lines == 0 {
 		return 0
 	}
-	return vg.Length(l.lines)*legendLine + 4
+	return vg.Length(l.lines)*legendLine + 7
 }
 
 func (l legend) draw(canvas draw.Canvas) {
