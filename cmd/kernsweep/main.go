@@ -41,6 +41,7 @@ started), 3 some row is imprecise, timed out, failed or pending.`,
 		Commands: []*cli.Command{
 			initCommand(),
 			planCommand(),
+			inspectCommand(),
 		},
 		Action:                    unknownCommand,
 		OnUsageError:              usageError,
