@@ -68,9 +68,16 @@ func applySetting(entries []Entry, setting string) ([]Entry, error) {
 	for _, change := range changes {
 		if i := slices.IndexFunc(entries, change.sameKey); i >= 0 {
 			entries[i] = change
-		} else {
-			entries = append(entries, change)
+			continue
 		}
+		// A new parameter of the user's own joins the others, as it would in the file.
+		end := len(entries)
+		for i, entry := range entries {
+			if entry.Let && change.Let {
+				end = i + 1
+			}
+		}
+		entries = slices.Insert(entries, end, change)
 	}
 	return entries, err
 }

@@ -88,7 +88,7 @@ func (s sample) firstData() int {
 // the last full line of text above the numbers.
 func (s sample) header(expected []string) (int, error) {
 	for i := range s.records {
-		s.records[i].Cells = uncomment(s.records[i].Cells)
+		s.records[i].Cells = uncomment(s.records[i].Cells, s.dialect.separator)
 		if len(expected) > 0 && hasNames(s.records[i].Cells, expected) && len(s.records[i].Cells) >= s.width {
 			return i, nil
 		}
@@ -115,7 +115,10 @@ func (s sample) header(expected []string) (int, error) {
 }
 
 // uncomment takes off the # with which numpy and gnuplot begin a header.
-func uncomment(cells []string) []string {
+func uncomment(cells []string, separator rune) []string {
+	if separator == ' ' && cells[0] == "#" && len(cells) > 1 {
+		return cells[1:]
+	}
 	if rest, ok := strings.CutPrefix(cells[0], "# "); ok {
 		cells[0] = strings.TrimSpace(rest)
 	}

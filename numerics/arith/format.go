@@ -58,11 +58,28 @@ func nearOne(x *big.Float, digits int) (scaled *big.Float, tens int) {
 // Round returns the finite number x rounded to so many significant digits, ties to even.
 func Round[X *big.Float | *big.Rat](x X, digits int) Decimal {
 	if float, ok := any(x).(*big.Float); ok {
+		if rounded, certain := roundQuickly(float, digits); certain {
+			return rounded
+		}
 		scaled, tens := nearOne(float, digits)
 		exact, _ := scaled.Rat(nil)
 		return roundRat(exact, digits, tens)
 	}
 	return roundRat(any(x).(*big.Rat), digits, 0)
+}
+
+// roundQuickly rounds in float64, which is certain unless x is close to a tie:
+// up to 13 digits, the few roundings made here stay below 0.01 of the last one.
+func roundQuickly(x *big.Float, digits int) (rounded Decimal, certain bool) {
+	if size := x.MantExp(nil); digits > 13 || x.Sign() == 0 || max(size, -size) > 900 {
+		return Decimal{}, false
+	}
+	near, _ := x.Float64()
+	shift := digits - 1 - int(math.Floor(math.Log10(math.Abs(near))))
+	scaled := near * math.Pow10(shift)
+	whole := math.Round(scaled)
+	certain = math.Abs(scaled-whole) < 0.49 && math.Abs(scaled) >= math.Pow10(digits-1) && math.Abs(scaled) < math.Pow10(digits)
+	return NewDecimal(int64(whole), -shift), certain
 }
 
 // roundRat rounds x·10^tens.
