@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/big"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 )
 
 // Float64 is the lowest rung. It holds no state, so goroutines may share it.
@@ -101,23 +101,12 @@ func (float64Field) Pow(z, x, y *float64) {
 
 func (float64Field) Copy(z, x []float64)                  { copy(z, x) }
 func (float64Field) Zero(z []float64)                     { clear(z) }
-func (float64Field) Dot(z *float64, x, y []float64)       { *z = floats.Dot(x, y) }
-func (float64Field) SubDot(z, c *float64, x, y []float64) { *z = *c - floats.Dot(x, y) }
-func (float64Field) SumAbs(z *float64, x []float64)       { *z = floats.Norm(x, 1) }
-func (float64Field) MulEach(z, x, y []float64)            { floats.MulTo(z, x, y) }
+func (float64Field) Dot(z *float64, x, y []float64)       { *z = blas.Dot(x, y) }
+func (float64Field) SubDot(z, c *float64, x, y []float64) { *z = *c - blas.Dot(x, y) }
+func (float64Field) SumAbs(z *float64, x []float64)       { *z = blas.SumAbs(x) }
+func (float64Field) MulEach(z, x, y []float64)            { blas.Mul(z, x, y) }
 
-func (float64Field) AddScaled(z []float64, a *float64, x []float64) { floats.AddScaled(z, *a, x) }
-func (float64Field) Scale(z []float64, a *float64, x []float64)     { floats.ScaleTo(z, *a, x) }
-
-func (float64Field) ExpEach(z, x []float64) {
-	for i := range z {
-		z[i] = math.Exp(x[i])
-	}
-}
-
-func (float64Field) Rotate(x, y []float64, c, s *float64) {
-	cos, sin := *c, *s
-	for i, a := range x {
-		x[i], y[i] = cos*a+sin*y[i], cos*y[i]-sin*a
-	}
-}
+func (float64Field) AddScaled(z []float64, a *float64, x []float64) { blas.Axpy(z, *a, x) }
+func (float64Field) Scale(z []float64, a *float64, x []float64)     { blas.Scale(z, *a, x) }
+func (float64Field) ExpEach(z, x []float64)                         { blas.Exp(z, x) }
+func (float64Field) Rotate(x, y []float64, c, s *float64)           { blas.Rotate(x, y, *c, *s) }

@@ -17,6 +17,8 @@ type Cholesky[T any] struct {
 	// rows[i] holds L[i][0] to L[i][i].
 	rows        [][]T
 	reciprocals []T
+	// dense is the matrix that holds the first rows, if BLAS can work on it.
+	dense arith.Matrix[float64]
 }
 
 // NewCholesky factors the symmetric matrix a, of which it reads the lower
@@ -26,6 +28,13 @@ func NewCholesky[T any](ctx context.Context, f arith.Field[T], a arith.Matrix[T]
 	c := &Cholesky[T]{rows: make([][]T, n), reciprocals: f.Vector(n)}
 	for i := range n {
 		c.rows[i] = a.Row(i)[:i+1]
+	}
+	if m, ok := forBLAS(a); ok && n > blasPanel {
+		c.dense = m
+		if err := choleskyBLAS(ctx, m.Data, n, floats(c.reciprocals)); err != nil {
+			return nil, err
+		}
+		return c, nil
 	}
 	// A panel of rows stays in cache while all later rows are reduced against it.
 	const panel = 16
@@ -109,6 +118,10 @@ func (c *Cholesky[T]) Solve(f arith.Field[T], x []T) {
 
 // SolveLowerRows applies SolveLower to each row of x.
 func (c *Cholesky[T]) SolveLowerRows(ctx context.Context, f arith.Field[T], x arith.Matrix[T]) error {
+	if m, ok := forBLAS(x); ok && c.dense.Rows >= m.Cols {
+		solveRowsBLAS(ctx, c.dense.Data, c.dense.Cols, m.Data, m.Rows, m.Cols, m.Cols)
+		return ctx.Err()
+	}
 	return forEach(ctx, f, x.Rows, x.Cols*x.Cols/2, func(f arith.Field[T], i int) { c.SolveLower(f, x.Row(i)) })
 }
 
@@ -117,6 +130,12 @@ func (c *Cholesky[T]) SolveLowerRows(ctx context.Context, f arith.Field[T], x ar
 func (c *Cholesky[T]) InverseFactor(ctx context.Context, f arith.Field[T]) (arith.Matrix[T], error) {
 	n := c.Len()
 	inverse := Identity(f, n)
+	if c.dense.Rows == n {
+		for i := 0; i < n; i += blasStrip {
+			solveRowsBLAS(ctx, c.dense.Data[i*c.dense.Cols+i:], c.dense.Cols, floats(inverse.Data[i*n+i:]), min(blasStrip, n-i), n-i, n)
+		}
+		return inverse, ctx.Err()
+	}
 	return inverse, forEach(ctx, f, n, n*n/6, func(f arith.Field[T], i int) {
 		x := inverse.Row(i)
 		for j := i; j < n; j++ {
@@ -131,6 +150,9 @@ func (c *Cholesky[T]) Inverse(ctx context.Context, f arith.Field[T]) (arith.Matr
 	factor, err := c.InverseFactor(ctx, f)
 	if err != nil {
 		return arith.Matrix[T]{}, err
+	}
+	if m, ok := forBLAS(factor); ok {
+		return any(gramBLAS(ctx, m, true)).(arith.Matrix[T]), ctx.Err()
 	}
 	n := c.Len()
 	return symmetric(ctx, f, n, n*n/6, func(f arith.Field[T], z *T, i, j int) { f.Dot(z, factor.Row(i)[i:], factor.Row(j)[i:]) })
@@ -151,6 +173,7 @@ func (c *Cholesky[T]) Append(f arith.Field[T], row []T) error {
 
 // Delete removes row and column k from A, and restores L by Givens rotations.
 func (c *Cholesky[T]) Delete(f arith.Field[T], k int) {
+	c.dense = arith.Matrix[float64]{}
 	c.rows, c.reciprocals = slices.Delete(c.rows, k, k+1), slices.Delete(c.reciprocals, k, k+1)
 	n := c.Len()
 	cos, sin := f.New(), f.New()

@@ -24,7 +24,7 @@ type suite[T any] struct {
 }
 
 func TestEveryRung(t *testing.T) {
-	runSuite(t, arith.Float64, 1, 2, 15, 17, 40, 131)
+	runSuite(t, arith.Float64, 1, 2, 15, 17, 40, 211)
 	runSuite(t, arith.DoubleDouble, 1, 2, 15, 17, 40)
 	runSuite(t, arith.Multiprecision(320), 1, 2, 15, 17, 33)
 }

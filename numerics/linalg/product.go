@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 	"github.com/kernsweep/kernsweep/numerics/parallel"
 )
 
@@ -80,6 +81,10 @@ func largest[T any](f arith.Field[T], x []T) (best int) {
 
 // MulVector sets z to a·x. z must not overlap x.
 func MulVector[T any](f arith.Field[T], z []T, a arith.Matrix[T], x []T) {
+	if m, ok := forBLAS(a); ok {
+		blas.Implementation{}.Dgemv(plain, m.Rows, m.Cols, 1, m.Data, m.Cols, floats(x), 1, 0, floats(z), 1)
+		return
+	}
 	for i := range a.Rows {
 		f.Dot(&z[i], a.Row(i), x)
 	}
@@ -87,6 +92,10 @@ func MulVector[T any](f arith.Field[T], z []T, a arith.Matrix[T], x []T) {
 
 // MulTransposeVector sets z to aᵀ·x. z must not overlap x.
 func MulTransposeVector[T any](f arith.Field[T], z []T, a arith.Matrix[T], x []T) {
+	if m, ok := forBLAS(a); ok {
+		blas.Implementation{}.Dgemv(transposed, m.Rows, m.Cols, 1, m.Data, m.Cols, floats(x), 1, 0, floats(z), 1)
+		return
+	}
 	if prefersDot(f) {
 		view := make([]T, a.Rows)
 		for j := range a.Cols {
@@ -102,6 +111,11 @@ func MulTransposeVector[T any](f arith.Field[T], z []T, a arith.Matrix[T], x []T
 
 // Mul returns a·b.
 func Mul[T any](ctx context.Context, f arith.Field[T], a, b arith.Matrix[T]) (arith.Matrix[T], error) {
+	if m, ok := forBLAS(a); ok && a.Cols == b.Rows {
+		product := arith.NewMatrix(f, a.Rows, b.Cols)
+		blas.On(ctx).Dgemm(plain, plain, m.Rows, b.Cols, m.Cols, 1, m.Data, m.Cols, floats(b.Data), b.Cols, 0, floats(product.Data), b.Cols)
+		return product, ctx.Err()
+	}
 	return MulTranspose(ctx, f, a, b.Transpose(f))
 }
 
@@ -111,6 +125,10 @@ func MulTranspose[T any](ctx context.Context, f arith.Field[T], a, b arith.Matri
 		panic("linalg: the factors' shapes do not match")
 	}
 	product := arith.NewMatrix(f, a.Rows, b.Rows)
+	if m, ok := forBLAS(a); ok {
+		blas.On(ctx).Dgemm(plain, transposed, m.Rows, b.Rows, m.Cols, 1, m.Data, m.Cols, floats(b.Data), m.Cols, 0, floats(product.Data), b.Rows)
+		return product, ctx.Err()
+	}
 	return product, forEach(ctx, f, a.Rows, len(b.Data), func(f arith.Field[T], i int) {
 		MulVector(f, product.Row(i), b, a.Row(i))
 	})
@@ -118,6 +136,9 @@ func MulTranspose[T any](ctx context.Context, f arith.Field[T], a, b arith.Matri
 
 // Gram returns a·aᵀ.
 func Gram[T any](ctx context.Context, f arith.Field[T], a arith.Matrix[T]) (arith.Matrix[T], error) {
+	if m, ok := forBLAS(a); ok {
+		return any(gramBLAS(ctx, m, false)).(arith.Matrix[T]), ctx.Err()
+	}
 	return symmetric(ctx, f, a.Rows, len(a.Data)/2, func(f arith.Field[T], z *T, i, j int) { f.Dot(z, a.Row(i), a.Row(j)) })
 }
 
