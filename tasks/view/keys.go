@@ -88,3 +88,14 @@ func (r Rows) Without(keys ...string) (distinct Rows, ignored []string) {
 	}
 	return distinct, ignored
 }
+
+// ThroughBest keeps the rows that share their choices for some keys with a best row.
+func (r Rows) ThroughBest(keys []string) Rows {
+	kept := Rows{table: r.table}
+	for _, group := range r.GroupBy(keys...) {
+		if group.Any(Row.Best) {
+			kept.indices = append(kept.indices, group.indices...)
+		}
+	}
+	return kept
+}

@@ -80,7 +80,10 @@ func (a *axis) setRange(values []view.Value) {
 		return
 	}
 	least, greatest := slices.MinFunc(values, view.Value.Cmp), slices.MaxFunc(values, view.Value.Cmp)
-	if size := math.Floor(max(least.Log10, greatest.Log10)); a.scale == view.Linear && !math.IsInf(size, 0) && (size < -3 || size > 5) {
+	size := math.Floor(max(least.Log10, greatest.Log10))
+	// Large numbers that differ only in late digits, as timestamps do, read best in full.
+	plain := -3 <= size && size <= 5 || 5 < size && size <= 12 && greatest.Scaled(size)-least.Scaled(size) < 1e-3
+	if a.scale == view.Linear && !math.IsInf(size, 0) && !plain {
 		a.exponent = size
 		a.label += " (×" + power(size) + ")"
 	}

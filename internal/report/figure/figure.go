@@ -29,7 +29,7 @@ const (
 func SVG(figure view.Figure) ([]byte, error) {
 	frame := newFrame(figure)
 	canvas := vgsvg.New(width, frame.height())
-	frame.draw(canvas)
+	frame.draw(draw.New(canvas))
 	var document bytes.Buffer
 	if _, err := canvas.WriteTo(&document); err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func SVG(figure view.Figure) ([]byte, error) {
 func PDF(w io.Writer, figure view.Figure) error {
 	frame := newFrame(figure)
 	canvas := newPDFCanvas(width, frame.height())
-	frame.draw(canvas)
+	frame.draw(draw.New(canvas))
 	return canvas.document.Output(w)
 }
 
@@ -112,8 +112,7 @@ func (f *frame) height() vg.Length {
 	return height + f.legend.height() + 2*border
 }
 
-func (f *frame) draw(target vg.CanvasSizer) {
-	page := draw.New(target)
+func (f *frame) draw(page draw.Canvas) {
 	page.SetColor(color.White)
 	page.Fill(page.Path())
 	page = draw.Crop(page, border, -border, border, -border)
