@@ -48,7 +48,7 @@ func (p *Pool) attempt(ctx context.Context, sweep Sweep, w work, finished func([
 	if err != nil {
 		return nil, nil, err
 	}
-	w.Sweep, w.Jobs, w.Memory = sweep.ID, p.options.Jobs, p.options.Memory
+	w.Sweep, w.Verdict, w.Jobs, w.Memory = sweep.ID, sweep.Verdict, p.options.Jobs, p.options.Memory
 	w.Traced = trace.SpanFromContext(ctx).IsRecording()
 	w.Careful = w.Careful || sweep.Timeout < time.Second // or the wait for an event would count against a row
 	c.assign(w, &sweep.Spec, p.cores())

@@ -122,9 +122,16 @@ func (c *computer) solve(w *work, plan *sweep.Plan, task int, rows []int, params
 	if w.Traced {
 		ctx = recorder.observe(ctx)
 	}
-	plan.Solve(ctx, params, func(i int, result tasks.Result) {
+	emit := func(i int, result tasks.Result) {
 		c.outbox.send(event{Kind: rowSolved, Number: rows[i], Result: journal.Pack(result)}, w.Careful)
-	})
+	}
+	if w.Verdict == "" {
+		plan.Solve(ctx, params, emit)
+	} else {
+		for i := range rows {
+			emit(i, tasks.Result{Status: tasks.Failed, Note: w.Verdict})
+		}
+	}
 	c.outbox.send(event{Kind: taskFinished, Clock: start.Add(time.Since(start)).UnixNano(), Phases: recorder.phases, Bits: recorder.bits}, w.Careful)
 }
 

@@ -1,8 +1,8 @@
 // Package worker runs tasks, for a local run and for a fleet alike.
 //
 // A Pool computes in child processes of the same program, so that a row that
-// crashes, exhausts memory or never ends costs that row alone. Serve feeds a Pool
-// from Redis.
+// crashes, exhausts memory or never ends costs that row alone. A Member feeds a
+// Pool from Redis.
 package worker
 
 import (
@@ -42,6 +42,8 @@ type Sweep struct {
 	Timeout time.Duration
 	// File returns the content of a data file.
 	File func(ctx context.Context, hash string) ([]byte, error)
+	// Verdict, if set, is the note with which every row fails without being computed.
+	Verdict string
 }
 
 // Pool runs batches. Its methods may be called concurrently.

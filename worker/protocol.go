@@ -33,6 +33,8 @@ type work struct {
 	// Careful sends each event at once, so that a crash takes none with it.
 	Careful bool
 	Traced  bool
+	// Verdict is Sweep.Verdict.
+	Verdict string
 	// Jobs is the most cores that the child will be given.
 	Jobs int
 	// Admitted is the memory that a task may be estimated to need. The child stops

@@ -7,10 +7,20 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/kernsweep/kernsweep/internal/drill"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"kernsweep": main})
+	testscript.Main(m, map[string]func(){"kernsweep": main, drillProgram: mainWithDrill})
+}
+
+// drillProgram is kernsweep with a study whose rows misbehave on request.
+const drillProgram = "kernsweep-drill"
+
+func mainWithDrill() {
+	studies = append(studies, drill.Study{})
+	main()
 }
 
 func TestScripts(t *testing.T) {

@@ -21,8 +21,8 @@ import (
 
 const journalName = "journal.bin"
 
-// reportNames are checked before any work starts, so that a clash is not found at its end.
-var reportNames = []string{"results.csv", "tasks.csv", "report.html", "model.json"}
+// usualNames are checked before any work starts, so that a clash is not found at its end.
+var usualNames = []string{manifestName, journalName, "results.csv", "tasks.csv", "report.html", "model.json"}
 
 // Folder is a locked output folder. Its methods may be called concurrently, except
 // that nothing may be appended while Records is being read.
@@ -48,14 +48,30 @@ func Create(dir string, plan *sweep.Plan, provenance Provenance) (*Folder, error
 	return f, nil
 }
 
-func (f *Folder) create(plan *sweep.Plan) error {
-	if _, err := readManifest(f.path); errors.Is(err, errNewer) {
+// Check refuses a folder that Create would refuse now.
+func Check(dir string) error {
+	claimed, err := Claim(dir)
+	if err != nil {
 		return err
 	}
-	for _, name := range append([]string{manifestName}, reportNames...) {
-		if err := f.checkFree(name); err != nil {
+	return errors.Join(claimed.checkUsable(), claimed.Close())
+}
+
+func (d *Dir) checkUsable() error {
+	if _, err := readManifest(d.path); errors.Is(err, errNewer) {
+		return err
+	}
+	for _, name := range usualNames {
+		if err := d.checkFree(name); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (f *Folder) create(plan *sweep.Plan) error {
+	if err := f.checkUsable(); err != nil {
+		return err
 	}
 	if err := f.openJournal(plan); err != nil {
 		return err
@@ -77,10 +93,26 @@ func Open(ctx context.Context, dir string, studies tasks.Registry) (*Folder, err
 	}
 	f := &Folder{Dir: claimed}
 	var plan *sweep.Plan
-	if plan, f.provenance, err = ReadPlan(ctx, dir, studies); err == nil {
+	if plan, f.provenance, err = readPlan(ctx, dir, studies); err == nil {
 		err = f.openJournal(plan)
 	}
 	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// Copy creates a folder with the sweep and the rows so far of another, which may be in use.
+func Copy(ctx context.Context, from, to string, studies tasks.Registry) (*Folder, error) {
+	plan, provenance, err := readPlan(ctx, from, studies)
+	if err != nil {
+		return nil, err
+	}
+	f, err := Create(to, plan, provenance)
+	if err != nil {
+		return nil, err
+	}
+	if err := Read(from, plan, f.Append); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
@@ -98,9 +130,9 @@ func (f *Folder) openJournal(plan *sweep.Plan) error {
 	return err
 }
 
-// Finished shows visit the records of the rows of a plan that dir has finished,
-// for that sweep or another. It takes no lock and writes nothing, and dir need not exist.
-func Finished(dir string, plan *sweep.Plan, visit func([]journal.Record) error) (err error) {
+// Read shows visit the records that dir has of a plan's rows, from that sweep or
+// another. It takes no lock and writes nothing, and dir need not exist.
+func Read(dir string, plan *sweep.Plan, visit func([]journal.Record) error) (err error) {
 	if _, err := readManifest(dir); errors.Is(err, errNewer) {
 		return err
 	}
@@ -119,7 +151,7 @@ func Finished(dir string, plan *sweep.Plan, visit func([]journal.Record) error) 
 		if err != nil {
 			return err
 		}
-		if err := visit(keepRows(records, func(row journal.Row) bool { return row.Result.Status().Final() })); err != nil {
+		if err := visit(records); err != nil {
 			return err
 		}
 	}

@@ -62,8 +62,7 @@ func readManifest(dir string) (manifest, error) {
 	return m, nil
 }
 
-// ReadPlan returns the sweep of an output folder, without locking it.
-func ReadPlan(ctx context.Context, dir string, studies tasks.Registry) (*sweep.Plan, Provenance, error) {
+func readPlan(ctx context.Context, dir string, studies tasks.Registry) (*sweep.Plan, Provenance, error) {
 	m, err := readManifest(dir)
 	if err != nil {
 		return nil, Provenance{}, err
@@ -73,6 +72,9 @@ func ReadPlan(ctx context.Context, dir string, studies tasks.Registry) (*sweep.P
 	}, studies)
 	if err != nil {
 		return nil, Provenance{}, RefusedError{fmt.Errorf("%s: %w", filepath.Join(dir, manifestName), err)}
+	}
+	if plan.ID() != m.ID {
+		return nil, Provenance{}, refuse("%s was written by a kernsweep with other numerics (%s), or has been edited; use that kernsweep, or run the sweep again", dir, m.Build)
 	}
 	return plan, m.Provenance, nil
 }

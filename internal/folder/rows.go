@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"os"
-	"slices"
 
 	"github.com/kernsweep/kernsweep/internal/journal"
 	"github.com/kernsweep/kernsweep/internal/sweep"
@@ -75,7 +74,7 @@ func (x *rowIndex) append(records []journal.Record) error {
 	if err := x.check(records); err != nil {
 		return err
 	}
-	records = keepRows(records, func(row journal.Row) bool { return !x.status(row.Index).Final() })
+	records = journal.KeepRows(records, func(row journal.Row) bool { return !x.status(row.Index).Final() })
 	if len(records) == 0 {
 		return nil
 	}
@@ -92,24 +91,12 @@ func (x *rowIndex) append(records []journal.Record) error {
 	return nil
 }
 
-// keepRows copies records with some of their rows, and drops those left with none.
-func keepRows(records []journal.Record, keep func(journal.Row) bool) []journal.Record {
-	kept := make([]journal.Record, 0, len(records))
-	for _, record := range records {
-		record.Rows = slices.DeleteFunc(slices.Clone(record.Rows), func(row journal.Row) bool { return !keep(row) })
-		if len(record.Rows) > 0 {
-			kept = append(kept, record)
-		}
-	}
-	return kept
-}
-
 // current yields the plan's records, less the rows that later ones replaced.
 func (x *rowIndex) current() iter.Seq2[[]journal.Record, error] {
 	inUse := func(row journal.Row) bool { return x.offsets[row.Index] == row.Offset }
 	return func(yield func([]journal.Record, error) bool) {
 		for frame, err := range x.journal.Frames() {
-			if (err != nil || frame.Sweep == x.plan.ID()) && !yield(keepRows(frame.Records, inUse), err) {
+			if (err != nil || frame.Sweep == x.plan.ID()) && !yield(journal.KeepRows(frame.Records, inUse), err) {
 				return
 			}
 		}

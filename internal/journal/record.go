@@ -31,6 +31,18 @@ func CountRows(records []Record) (rows int) {
 	return rows
 }
 
+// KeepRows copies records with some of their rows, and drops those left with none.
+func KeepRows(records []Record, keep func(Row) bool) []Record {
+	kept := make([]Record, 0, len(records))
+	for _, record := range records {
+		record.Rows = slices.DeleteFunc(slices.Clone(record.Rows), func(row Row) bool { return !keep(row) })
+		if len(record.Rows) > 0 {
+			kept = append(kept, record)
+		}
+	}
+	return kept
+}
+
 // Row is a finished row of a Record.
 type Row struct {
 	// Index is the row's place in its sweep, from 0.

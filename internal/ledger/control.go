@@ -16,10 +16,9 @@ func (l *Ledger) Retry(ctx context.Context, sweep string, timeout time.Duration)
 	return l.enqueue(ctx, sweep, l.run(ctx, resumeScript, sweep, "", int64(timeout), true))
 }
 
-// Cancel stops a sweep and keeps its rows. It returns the state that the sweep is left in.
-func (l *Ledger) Cancel(ctx context.Context, sweep string) (State, error) {
-	state, err := l.run(ctx, cancelScript, sweep).Text()
-	return State(state), l.explainSweep(sweep, err)
+// Cancel stops a sweep and keeps its rows.
+func (l *Ledger) Cancel(ctx context.Context, sweep string) error {
+	return l.explainSweep(sweep, l.run(ctx, cancelScript, sweep).Err())
 }
 
 // Delete removes a sweep with its rows and files.

@@ -17,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
@@ -64,6 +65,24 @@ func (l *Ledger) Close() error { return l.redis.Close() }
 
 // Place names the server, without any password.
 func (l *Ledger) Place() string { return l.place }
+
+// Outlast repeats a request for as long as Redis is unreachable, and ctx lasts.
+func Outlast[T any](ctx context.Context, request func() (T, error)) (T, error) {
+	for warned := false; ; warned = true {
+		result, err := request()
+		if !errors.Is(err, ErrUnreachable) {
+			return result, err
+		}
+		if !warned {
+			slog.Warn("waiting for Redis", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return result, context.Cause(ctx)
+		case <-time.After(errorPause):
+		}
+	}
+}
 
 // explain adds the way out to an error from Redis.
 func (l *Ledger) explain(err error) error {

@@ -81,9 +81,10 @@ func (l *Ledger) withdraw(o offer) {
 	}
 }
 
-// Receive calls handle with tickets from the queue, up to jobs at a time, until
-// stop is called. Then it takes no more, and stop waits briefly for those in hand.
-func (l *Ledger) Receive(jobs int, handle func(Ticket)) (stop func(), err error) {
+// Receive calls handle with tickets from the queue, up to jobs at a time, until ctx
+// ends. Then it takes no more, and only after that ends the context of the calls in
+// progress, so that what they hand back goes to other workers.
+func (l *Ledger) Receive(ctx context.Context, jobs int, handle func(context.Context, Ticket)) error {
 	client := l.dial()
 	client.AddHook(pauseOnError{})
 	server := asynq.NewServerFromRedisClient(client, asynq.Config{
@@ -91,25 +92,26 @@ func (l *Ledger) Receive(jobs int, handle func(Ticket)) (stop func(), err error)
 		Queues:            map[string]int{queueName(High): 2, queueName(Normal): 1},
 		StrictPriority:    true,
 		TaskCheckInterval: pollInterval,
-		ShutdownTimeout:   time.Second,
 		Logger:            libraryLog{},
 	})
-	err = server.Start(asynq.HandlerFunc(func(_ context.Context, task *asynq.Task) error {
-		// asynq's context ends with asynq's lease, which says nothing about ours.
+	// asynq's own context for a handler ends with asynq's lease, which says nothing about ours.
+	handling, endHandling := context.WithCancel(context.WithoutCancel(ctx))
+	defer endHandling()
+	err := server.Start(asynq.HandlerFunc(func(_ context.Context, task *asynq.Task) error {
 		var ticket Ticket
 		if err := json.Unmarshal(task.Payload(), &ticket); err != nil {
 			return errors.Join(err, asynq.SkipRetry)
 		}
-		handle(ticket)
+		handle(handling, ticket)
 		return nil
 	}))
-	if err != nil {
-		return nil, errors.Join(err, client.Close())
-	}
-	return func() {
+	if err == nil {
+		<-ctx.Done()
+		server.Stop()
+		endHandling()
 		server.Shutdown()
-		_ = client.Close() // nothing is left to send
-	}, nil
+	}
+	return errors.Join(err, client.Close())
 }
 
 // pauseOnError keeps asynq from spinning when Redis is full or away: it asks again at once.

@@ -93,7 +93,8 @@ type activeSweep struct {
 	priority Priority
 	// hungry says that the sweep has batches for any worker that comes free.
 	hungry bool
-	parked int64
+	// out counts the batches that are offered or running.
+	out, parked int64
 }
 
 func (l *Ledger) activeSweeps(ctx context.Context) ([]activeSweep, error) {
@@ -102,20 +103,28 @@ func (l *Ledger) activeSweeps(ctx context.Context) ([]activeSweep, error) {
 		return nil, l.explain(err)
 	}
 	pipe := l.redis.Pipeline()
-	settings, queued, setAside := map[string]*redis.SliceCmd{}, map[string]*redis.IntCmd{}, map[string]*redis.IntCmd{}
-	for _, id := range ids {
-		settings[id] = pipe.HMGet(ctx, head.of(id), "numerics", "priority")
-		queued[id] = pipe.Exists(ctx, waiting.of(id), offered.of(id))
-		setAside[id] = pipe.ZCard(ctx, parked.of(id))
+	type replies struct {
+		settings                          *redis.SliceCmd
+		waiting, offered, running, parked *redis.IntCmd
+	}
+	all := make([]replies, len(ids))
+	for i, id := range ids {
+		all[i] = replies{
+			pipe.HMGet(ctx, head.of(id), "numerics", "priority"), pipe.LLen(ctx, waiting.of(id)),
+			pipe.ZCard(ctx, offered.of(id)), pipe.ZCard(ctx, running.of(id)), pipe.ZCard(ctx, parked.of(id)),
+		}
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, l.explain(err)
 	}
 	var sweeps []activeSweep
-	for _, id := range ids {
-		if values := settings[id].Val(); values[0] == strconv.Itoa(tasks.NumericsVersion) {
+	for i, r := range all {
+		if values := r.settings.Val(); values[0] == strconv.Itoa(tasks.NumericsVersion) {
 			priority, _ := values[1].(string)
-			sweeps = append(sweeps, activeSweep{id, Priority(priority), queued[id].Val() > 0, setAside[id].Val()})
+			sweeps = append(sweeps, activeSweep{
+				id: ids[i], priority: Priority(priority), hungry: r.waiting.Val()+r.offered.Val() > 0,
+				out: r.offered.Val() + r.running.Val(), parked: r.parked.Val(),
+			})
 		}
 	}
 	return sweeps, nil
@@ -158,6 +167,22 @@ func (l *Ledger) Tend(ctx context.Context, reap bool) error {
 		err = errors.Join(err, l.enqueue(ctx, sweep.id, reply))
 	}
 	return err
+}
+
+// Unattended reports whether more batches are out than workers have just said they
+// are busy with: an idle worker that left now might strand them.
+func (l *Ledger) Unattended(ctx context.Context) (bool, error) {
+	fleet, err := l.census(ctx)
+	if err != nil {
+		return false, err
+	}
+	fleet.live = slices.DeleteFunc(fleet.live, func(w Worker) bool { return fleet.now.Sub(w.Seen) > Pulse*3/2 })
+	sweeps, err := l.activeSweeps(ctx)
+	var out int64
+	for _, sweep := range sweeps {
+		out += sweep.out
+	}
+	return out > int64(fleet.capacity(tasks.NumericsVersion).busy), err
 }
 
 // Backlog returns the number of open batches of running sweeps, those in progress included.
