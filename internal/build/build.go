@@ -4,6 +4,8 @@ package build
 import (
 	"runtime"
 	"runtime/debug"
+
+	"github.com/kernsweep/kernsweep/numerics/cpu"
 )
 
 // release is set by the linker in archives that make dist builds.
@@ -20,7 +22,10 @@ func Version() string {
 	return "devel"
 }
 
-// Description adds the compiler and platform, for provenance.
+// Description adds the compiler, platform and instruction set, for provenance.
 func Description() string {
-	return Version() + " (" + runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH + ")"
+	return Version() + " (" + runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH + " " + cpu.Active().String() + ")"
 }
+
+// Check refuses a setting of the environment that this build does not know.
+func Check() error { return cpu.Err() }
