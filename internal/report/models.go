@@ -73,6 +73,8 @@ func (w *writer) writeModels(ctx context.Context, table *view.Table) (models, er
 
 // solveAgain returns a row's model and, if it is to be drawn, its curves too, from one solution.
 func (w *writer) solveAgain(ctx context.Context, chooser tasks.Chooser, index int, drawn bool) (tasks.Inspection, error) {
+	ctx, cancel := context.WithTimeout(ctx, w.plan.Timeout())
+	defer cancel()
 	if drawn {
 		return w.plan.Study().Inspect(ctx, w.plan.Row(index))
 	}

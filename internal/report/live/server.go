@@ -77,6 +77,14 @@ func (s *Server) Close() error {
 	return err
 }
 
+// Connect tries Redis now, rather than at the first request.
+func (s *Server) Connect(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, redisPatience)
+	defer cancel()
+	_, err := s.connect(ctx)
+	return err
+}
+
 func (s *Server) connect(ctx context.Context) (_ *ledger.Ledger, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
