@@ -19,7 +19,7 @@ func inspectCommand() *cli.Command {
 Examples:
    kernsweep inspect results/rates 12
    kernsweep inspect results/fit best --out winner`,
-		Flags:  []cli.Flag{&cli.StringFlag{Name: "out", Usage: "write to `DIR` (default: row-NUMBER in the sweep's folder)"}},
+		Flags:  []cli.Flag{&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "the output `DIR`", DefaultText: "row-NUMBER in the sweep's folder"}},
 		Action: inspectRow,
 	}
 }
@@ -30,7 +30,7 @@ func inspectRow(c *cli.Context) (err error) {
 	}
 	output, err := folder.Open(c.Context, c.Args().First(), studies)
 	if err != nil {
-		return conclude(report.Summary{}, err)
+		return folderError(err)
 	}
 	defer func() { err = errors.Join(err, output.Close()) }()
 	return conclude(report.Inspect(c.Context, output, c.Args().Get(1), c.String("out")))

@@ -96,11 +96,11 @@ func runSweep(c *cli.Context) (err error) {
 	pool.Close()
 	if ctx.Err() != nil {
 		_, _ = fmt.Fprintln(c.App.ErrWriter, "interrupted; the finished rows are saved, and the same command resumes from them")
-		return writeTraced(context.WithoutCancel(ctx), f, false)
+		return writeOutput(context.WithoutCancel(ctx), f, false)
 	} else if err != nil {
 		return err
 	}
-	return writeTraced(ctx, f, !c.Bool("no-report"))
+	return writeOutput(ctx, f, !c.Bool("no-report"))
 }
 
 func computeMissing(ctx context.Context, c *cli.Context, pool *worker.Pool, f *folder.Folder) error {
@@ -122,10 +122,4 @@ func printReused(c *cli.Context, reused, rows int, source string) {
 	if reused > 0 {
 		_, _ = fmt.Fprintf(c.App.ErrWriter, "reused %d of %d rows from %s; %d to compute\n", reused, rows, source, rows-reused)
 	}
-}
-
-// writeTraced is writeOutput in a span of its own.
-func writeTraced(ctx context.Context, f *folder.Folder, page bool) error {
-	ctx, span := telemetry.Start(ctx, "report")
-	return telemetry.End(span, folderError(writeOutput(ctx, f, page)))
 }

@@ -89,7 +89,7 @@ func waitAndWrite(ctx context.Context, c *cli.Context, l *ledger.Ledger, plan *s
 		return err
 	}
 	defer func() { err = errors.Join(err, f.Close()) }()
-	return writeTraced(ctx, f, !c.Bool("no-report"))
+	return writeOutput(ctx, f, !c.Bool("no-report"))
 }
 
 func follow(ctx context.Context, c *cli.Context, l *ledger.Ledger, plan *sweep.Plan) (ledger.Status, error) {
