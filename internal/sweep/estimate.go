@@ -27,8 +27,11 @@ func (p *Plan) Estimate() tasks.Cost {
 		total.Seconds += cost.Seconds * float64(p.Tasks()) / float64(count)
 		total.Bytes = max(total.Bytes, cost.Bytes)
 	}
-	return total
+	return tasks.Cost{Seconds: total.Seconds + processCost.Seconds, Bytes: total.Bytes + processCost.Bytes}
 }
+
+// processCost is what a run takes with nothing to solve.
+var processCost = tasks.Cost{Seconds: 0.015, Bytes: 25e6}
 
 // CheckMemory refuses a sweep whose largest task is estimated to need more than
 // limit bytes. whose completes "the limit is 8 GiB, …".

@@ -147,7 +147,7 @@ func TestTasksPartitionTheRows(t *testing.T) {
 				}
 			}
 		}
-		if rows != product.Rows() || product.Estimate().Seconds != float64(rows) {
+		if rows != product.Rows() || int(product.Estimate().Seconds) != rows {
 			t.Fatalf("%d rows in tasks, %d in the plan, estimate %v", rows, product.Rows(), product.Estimate())
 		}
 	})
