@@ -22,6 +22,11 @@ const (
 // ErrUndecided is wrapped where a constant's digits cancel beyond the precision ceiling.
 var ErrUndecided = errors.New("too many digits cancel to decide its value")
 
+var (
+	errTooLarge = fmt.Errorf("too large: %w", arith.ErrExponentLimit)
+	errTooSmall = fmt.Errorf("too small: %w", arith.ErrExponentLimit)
+)
+
 // At returns the value where the variables take the given exact values, with a
 // relative error below 2^-bits. Jumps are decided exactly: step(x - 0.3) is 1 at 3/10.
 func (e *Expr) At(point map[string]*big.Rat, bits int) (arith.Estimate, error) {
@@ -128,7 +133,7 @@ func evaluateConstant[T any](field arith.Field[T], steps tape, settle bool) atte
 	last := len(steps) - 1
 	result.value, result.log2Err = field.Big(&p.values[last]), p.bounds[last].err
 	if result.value.Sign() == 0 && result.log2Err != exact && result.log2Err < -maxSize {
-		result.failure = fmt.Errorf("%s is too small: %w", steps[last].source.brief(), arith.ErrExponentLimit)
+		result.failure = fmt.Errorf("%s is %w", steps[last].source.brief(), errTooSmall)
 	}
 	return result
 }
@@ -159,5 +164,5 @@ func (p *Program[T]) diagnose(i int, final bool) error {
 	if outsideDomain || negativeBase && y.size < 20 || x.size == exact || y.size == exact {
 		return fmt.Errorf("%s is %w", step.source.brief(), ErrUndefined)
 	}
-	return fmt.Errorf("%s is too large: %w", step.source.brief(), arith.ErrExponentLimit)
+	return fmt.Errorf("%s is %w", step.source.brief(), errTooLarge)
 }

@@ -97,6 +97,8 @@ type node struct {
 	number      arith.Decimal
 	ratio       *big.Rat
 	name        string
+	// smooth marks an operation whose singular points are known to lie outside the piece at hand.
+	smooth bool
 }
 
 func unary(op operation, operand *node) *node      { return &node{op: op, left: operand} }
@@ -123,7 +125,7 @@ func (n *node) rewrite(change func(*node) *node) *node {
 		return nil
 	}
 	if left, right := n.left.rewrite(change), n.right.rewrite(change); left != n.left || right != n.right {
-		n = binary(n.op, left, right)
+		n = &node{op: n.op, left: left, right: right, smooth: n.smooth}
 	}
 	return change(n)
 }

@@ -159,7 +159,15 @@ func (a Interval) increasing(f func(float64) float64, exactAt float64) Interval 
 
 func (a Interval) nonNegative() Interval { return a.clamp(0, math.Inf(1)) }
 func (a Interval) exp() Interval         { return a.increasing(math.Exp, 0).nonNegative() }
-func (a Interval) log() Interval         { return a.nonNegative().increasing(math.Log, 1) }
+func (a Interval) log() Interval         { return a.nonNegative().increasing(logarithm, 1) }
+
+// logarithm is math.Log, which on amd64 is wrong for subnormal numbers.
+func logarithm(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log(x*0x1p100) - 100*math.Ln2
+	}
+	return math.Log(x)
+}
 
 func (a Interval) sqrt() Interval {
 	root := func(x float64) Interval {

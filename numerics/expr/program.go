@@ -40,7 +40,7 @@ func allocateProgram[T any](field arith.Field[T], steps tape, variables int) *Pr
 	}
 	field.SetInt(p.one, 1)
 	if field.Ldexp(p.first, p.one, -5000); field.Sign(p.first) == 0 {
-		p.underflow = -1070
+		p.underflow = -1020
 	}
 	return p
 }
