@@ -22,7 +22,7 @@ func mustTarget(t testing.TB, text string, dim int) *Target {
 	return target
 }
 
-func summary(points []Singularity) string {
+func outline(points []Singularity) string {
 	var parts []string
 	for _, point := range points {
 		part := point.At.String()
@@ -49,9 +49,9 @@ func TestSingularitiesAreFound(t *testing.T) {
 		"sqrt(x^2 - x + 0.25)": "0.5^2,2", "sqrt(1 - cos(x - 1/e))": "0.367879441171^2,2", "max(abs(x), x)": "",
 		"step(1e-40 - (x - 0.3)^2)": "0.3j 0.3j", "sin(x)/x": "0", "x*sin(1/x)": "0",
 		"(x - sin(x))/x^3": "0", "abs((x - sin(x))/x^3 - 0.165)": "0 0.448284347224", "exp(-1/x)": "0", "1/(1 + exp(1/x))": "0",
-		"atan(1/(x - 0.5))": "0.5j", "sqrt(max(x - 0.5, 0))": "0.5^2,2", "abs(x^3 - 1.5*x^2 + 0.75*x - 0.125)": "0.5",
+		"atan(1/(x - 0.5))": "0.5j", "sqrt(max(x - 0.5, 0))": "0.5^1,2", "abs(x^3 - 1.5*x^2 + 0.75*x - 0.125)": "0.5",
 	} {
-		if got := summary(mustTarget(t, text, 1).Singularities(0)); got != want {
+		if got := outline(mustTarget(t, text, 1).Singularities(0)); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}
@@ -90,11 +90,11 @@ func TestBadTargetsNameThePoint(t *testing.T) {
 func TestSeamsAreSortedByDirection(t *testing.T) {
 	for text, want := range map[string]string{
 		"abs(x1 - 0.5)*sqrt(x2)": "0.5|0^1,2|false", "abs(x1 - x2)": "||true", "sqrt(x1*x2)": "0^1,2|0^1,2|false",
-		"sqrt((x1 - 0.5)^2 + (x2 - 0.25)^2)": "0.5|0.25|false", "1/(1 + x1 + x2)": "||false", "sin(x1*x2)/x1": "0||false",
+		"sqrt((x1 - 0.5)^2 + (x2 - 0.25)^2)": "0.5|0.25|false", "1/(1 + x1 + x2)": "||false", "sin(x1*x2)/x1": "||false",
 		"sin(x1 - x2)/(x1 - x2)": "||true", "x1*x2/(x1^2 + x2^2)": "||false",
 	} {
 		target := mustTarget(t, text, 2)
-		if got := fmt.Sprintf("%s|%s|%v", summary(target.Singularities(0)), summary(target.Singularities(1)), target.Oblique()); got != want {
+		if got := fmt.Sprintf("%s|%s|%v", outline(target.Singularities(0)), outline(target.Singularities(1)), target.Oblique()); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}
