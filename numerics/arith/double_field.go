@@ -91,64 +91,11 @@ func (f doubleField) CmpAbs(x, y *Double) int {
 
 func (doubleField) Pi(z *Double)               { *z = Double{math.Pi, math.Pi - 0x1.921fb54442d18p1} }
 func (doubleField) Exp(z, x *Double)           { *z = x.exp() }
-func (doubleField) Expm1(z, x *Double)         { *z = viaMulti(*x, (*multiField).Expm1) }
-func (doubleField) Log(z, x *Double)           { *z = viaMulti(*x, (*multiField).Log) }
+func (doubleField) Expm1(z, x *Double)         { *z = x.expm1() }
+func (doubleField) Log(z, x *Double)           { *z = x.log() }
 func (doubleField) Log1p(z, x *Double)         { *z = viaMulti(*x, (*multiField).Log1p) }
 func (doubleField) SinCos(sin, cos, x *Double) { *sin, *cos = x.sinCos() }
 func (doubleField) Atan(z, x *Double)          { *z = viaMulti(*x, (*multiField).Atan) }
 func (doubleField) Erf(z, x *Double)           { *z = viaMulti(*x, (*multiField).Erf) }
 func (doubleField) PowInt(z, x *Double, n int) { *z = x.powInt(n) }
 func (doubleField) Pow(z, x, y *Double)        { *z = x.pow(*y) }
-
-func (doubleField) Copy(z, x []Double) { copy(z, x) }
-func (doubleField) Zero(z []Double)    { clear(z) }
-
-func (doubleField) Dot(z *Double, x, y []Double)       { *z = doubleDot(x, y) }
-func (doubleField) SubDot(z, c *Double, x, y []Double) { *z = c.Sub(doubleDot(x, y)) }
-
-func doubleDot(x, y []Double) (sum Double) {
-	for i := range x {
-		sum = sum.Add(x[i].Mul(y[i]))
-	}
-	return sum
-}
-
-func (doubleField) SumAbs(z *Double, x []Double) {
-	var sum Double
-	for _, term := range x {
-		sum = sum.Add(term.Abs())
-	}
-	*z = sum
-}
-
-func (doubleField) AddScaled(z []Double, a *Double, x []Double) {
-	scale := *a
-	for i := range z {
-		z[i] = z[i].Add(scale.Mul(x[i]))
-	}
-}
-
-func (doubleField) Scale(z []Double, a *Double, x []Double) {
-	scale := *a
-	for i := range z {
-		z[i] = scale.Mul(x[i])
-	}
-}
-
-func (doubleField) MulEach(z, x, y []Double) {
-	for i := range z {
-		z[i] = x[i].Mul(y[i])
-	}
-}
-
-func (doubleField) ExpEach(z, x []Double) {
-	for i := range z {
-		z[i] = x[i].exp()
-	}
-}
-
-func (doubleField) Rotate(x, y []Double, c, s *Double) {
-	for i, a := range x {
-		x[i], y[i] = c.Mul(a).Add(s.Mul(y[i])), c.Mul(y[i]).Sub(s.Mul(a))
-	}
-}

@@ -7,17 +7,21 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/kernsweep/kernsweep/numerics/cpu/cputest"
 )
 
-// onEveryRung runs a generic test on each rung, and on several lengths of the last.
+// onEveryRung runs a generic test on each instruction set and rung, and on several lengths of the last.
 func onEveryRung(t *testing.T, low func(*rapid.T, Field[float64]), middle func(*rapid.T, Field[Double]), high func(*rapid.T, Field[Multi])) {
-	t.Run("float64", rapid.MakeCheck(func(t *rapid.T) { low(t, Float64) }))
-	t.Run("double-double", rapid.MakeCheck(func(t *rapid.T) { middle(t, DoubleDouble) }))
-	for _, limbs := range [][2]int{{2, 4}, {5, 12}, {13, 48}} {
-		t.Run(fmt.Sprintf("%d to %d limbs", limbs[0], limbs[1]), rapid.MakeCheck(func(t *rapid.T) {
-			high(t, Multiprecision(64*rapid.IntRange(limbs[0], limbs[1]).Draw(t, "limbs")))
-		}))
-	}
+	cputest.Each(t, func(t *testing.T) {
+		t.Run("float64", rapid.MakeCheck(func(t *rapid.T) { low(t, Float64) }))
+		t.Run("double-double", rapid.MakeCheck(func(t *rapid.T) { middle(t, DoubleDouble) }))
+		for _, limbs := range [][2]int{{2, 4}, {5, 12}, {13, 48}} {
+			t.Run(fmt.Sprintf("%d to %d limbs", limbs[0], limbs[1]), rapid.MakeCheck(func(t *rapid.T) {
+				high(t, Multiprecision(64*rapid.IntRange(limbs[0], limbs[1]).Draw(t, "limbs")))
+			}))
+		}
+	})
 }
 
 // awkwardLimb favours the patterns that make carries run and quotient digits overshoot.
@@ -120,6 +124,17 @@ func checkVectors[T any](t *rapid.T, f Field[T]) {
 	f.AddScaled(sums, c, x)
 	f.Scale(scaled, c, scaled)
 	f.MulEach(products, products, y)
+	arguments := f.Vector(n)
+	for i := range arguments {
+		draw(t, f, &arguments[i], -12, 9)
+	}
+	exponentials := CloneVector(f, arguments)
+	f.ExpEach(exponentials, exponentials)
+	wide := Multiprecision(f.Bits() + 64)
+	for i, want := range Convert(wide, f, arguments) {
+		wide.Exp(&want, &want)
+		expect(t, f, "ExpEach", &exponentials[i], wide.Big(&want), wide.Big(&want), 4)
+	}
 	f.SetInt(z, 1)
 	f.Rotate(u, v, z, c)
 	for i := range n {

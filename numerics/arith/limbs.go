@@ -3,6 +3,7 @@ package arith
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 )
 
 // This file works on unsigned integers stored as limbs, least significant first.
@@ -47,7 +48,9 @@ func negateLimbs(z []uint64) {
 
 // addMul adds x·y to z[:len(x)] and returns the carry.
 func addMul(z, x []uint64, y uint64) (carry uint64) {
-	z = z[:len(x)]
+	if z = z[:len(x)]; useADX() {
+		return addMulADX(unsafe.SliceData(z), unsafe.SliceData(x), len(x), y)
+	}
 	for i, limb := range x {
 		hi, lo := bits.Mul64(limb, y)
 		lo, c := bits.Add64(lo, z[i], 0)
@@ -60,7 +63,9 @@ func addMul(z, x []uint64, y uint64) (carry uint64) {
 
 // subMul subtracts x·y from z[:len(x)] and returns the borrow.
 func subMul(z, x []uint64, y uint64) (borrow uint64) {
-	z = z[:len(x)]
+	if z = z[:len(x)]; useADX() {
+		return subMulADX(unsafe.SliceData(z), unsafe.SliceData(x), len(x), y)
+	}
 	for i, limb := range x {
 		hi, lo := bits.Mul64(limb, y)
 		lo, c := bits.Sub64(z[i], lo, 0)

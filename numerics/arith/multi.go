@@ -24,7 +24,8 @@ const (
 
 // multiField implements Field[Multi]. Its scalar operations work to the length
 // of their result and take operands of any length, which is how the elementary
-// functions add guard limbs or drop limbs that do not matter.
+// functions add guard limbs or drop limbs that do not matter. Products may then
+// err by two more units, as they need not read all of a longer operand.
 type multiField struct {
 	limbs int
 	work  []uint64
@@ -106,6 +107,10 @@ func (z *Multi) round(sign int, x []uint64, exp int) {
 		z.setZero()
 		return
 	}
+	if n := len(z.limbs); len(x) > n && useADX() {
+		z.setScale(sign, exp-roundADX(&z.limbs[0], &x[len(x)-n-1], n))
+		return
+	}
 	s := uint(bits.LeadingZeros64(x[len(x)-1])) & 63
 	limbs, below := z.limbs, uint64(0)
 	if extra := len(x) - len(limbs); extra > 0 {
@@ -177,6 +182,16 @@ func (z *Multi) limbFromTop(i int) uint64 {
 	return z.limbs[len(z.limbs)-i]
 }
 
+// leading returns the start of z's top n limbs. If it has fewer, they are padded in spare.
+func (z *Multi) leading(n int, spare []uint64) *uint64 {
+	if len(z.limbs) >= n {
+		return &z.limbs[len(z.limbs)-n]
+	}
+	clear(spare[:n-len(z.limbs)])
+	copy(spare[n-len(z.limbs):], z.limbs)
+	return &spare[0]
+}
+
 func (f *multiField) Add(z, x, y *Multi) { f.add(z, x, y, x.sign, y.sign) }
 func (f *multiField) Sub(z, x, y *Multi) { f.add(z, x, y, x.sign, -y.sign) }
 
@@ -184,17 +199,26 @@ func (f *multiField) add(z, x, y *Multi, xSign, ySign int) {
 	if x.exp < y.exp {
 		x, y, xSign, ySign = y, x, ySign, xSign
 	}
-	if xSign == 0 || ySign == 0 {
+	limbs, shift := len(z.limbs), x.exp-y.exp
+	if xSign == 0 || ySign == 0 || shift > 64*max(limbs, len(x.limbs)) {
 		z.setSigned(xSign, x)
 		return
 	}
+	if len(x.limbs) <= limbs && len(y.limbs) <= limbs && useADX() {
+		work := f.scratch(3*limbs + 2)
+		a, b := x.leading(limbs, work[limbs+2:]), y.leading(limbs, work[2*limbs+2:])
+		if lost := addADX(&z.limbs[0], a, b, &work[0], limbs, shift, xSign*ySign); lost < 64 {
+			z.setScale(xSign, x.exp-lost)
+			return
+		}
+	}
 	// One guard limb makes the sum exact whenever it can cancel.
-	n := max(len(z.limbs), len(x.limbs), len(y.limbs)) + 1
+	n := max(limbs, len(x.limbs), len(y.limbs)) + 1
 	work := f.scratch(2*n + 1)
 	sum, addend := work[:n+1], work[n+1:]
 	clear(sum)
 	copy(sum[n-len(x.limbs):], x.limbs)
-	alignLimbs(addend, y.limbs, x.exp-y.exp)
+	alignLimbs(addend, y.limbs, shift)
 	if xSign == ySign {
 		addLimbs(sum, addend)
 	} else if subLimbs(sum, addend) != 0 {
@@ -210,7 +234,15 @@ func (f *multiField) Mul(z, x, y *Multi) {
 		z.setScale(0, exp)
 		return
 	}
-	product := f.scratch(len(z.limbs) + 2)
+	n := len(z.limbs)
+	if useADX() {
+		size := max(n, min(n+1, len(x.limbs), len(y.limbs)))
+		work := f.scratch(3*size + 1)
+		a, b := x.leading(size, work[size+1:]), y.leading(size, work[2*size+1:])
+		z.setScale(sign, exp-mulADX(&z.limbs[0], a, b, &work[0], n, size))
+		return
+	}
+	product := f.scratch(n + 2)
 	mulHigh(product, x.limbs, y.limbs)
 	z.round(sign, product, exp)
 }

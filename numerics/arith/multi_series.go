@@ -167,15 +167,17 @@ func (f *multiField) sum(z *Multi, s series, x *Multi) {
 	coefficients, peak := f.terms(s, log2, bits, limbs)
 	width := int(math.Sqrt(float64(len(coefficients))/2)) + 1
 	powers, block := f.powers(x, width, limbs), f.series[width+1:2*width+2]
-	total, next := f.temp(limbs), f.temp(limbs)
+	total := f.temp(limbs)
+	clear(total.limbs)
 	total.setZero()
-	for start := (len(coefficients) - 1) / width * width; start >= 0; start -= width {
+	for start, used := (len(coefficients)-1)/width*width, 2; start >= 0; start -= width {
 		n := copy(block[:width], coefficients[start:])
 		block[n] = *total
 		size := max(float64(block[0].exp), float64(total.exp)+float64(float64(width)*log2)) + float64(float64(start)*log2)
-		next.limbs = next.limbs[:max(2, min(limbs, (bits+8+63-int(peak-size))/64))]
-		f.Dot(next, block[:n+1], powers[:n+1])
-		total, next = next, total
+		used = min(limbs, max(used, (bits+8+63-int(peak-size))/64))
+		part := Multi{limbs: top(total.limbs, used)}
+		f.addDot(&part, &multiZero, 1, block[:n+1], powers[:n+1])
+		total.sign, total.exp = part.sign, part.exp
 	}
 	f.Set(z, total)
 }
@@ -186,7 +188,9 @@ func (f *multiField) powers(x *Multi, n, limbs int) []Multi {
 		f.series = make([]Multi, 2*n+2)
 	}
 	powers := f.series[:n+1]
-	powers[0], powers[1] = multiOne, *x
+	powers[0], powers[1] = *f.temp(limbs), *f.temp(limbs)
+	f.Set(&powers[0], &multiOne)
+	f.Set(&powers[1], x)
 	for k := 2; k <= n; k++ {
 		powers[k] = *f.temp(limbs)
 		f.Mul(&powers[k], &powers[k/2], &powers[k-k/2])

@@ -6,12 +6,17 @@ package main
 import (
 	"flag"
 	"log"
+	"os"
+	"regexp"
 
 	"github.com/mmcloughlin/avo/build"
 )
 
 //go:generate go run . -out ../../blas/avx2_amd64.s -stubs ../../blas/avx2_amd64.go -pkg blas float AVX2
 //go:generate go run . -out ../../blas/avx512_amd64.s -stubs ../../blas/avx512_amd64.go -pkg blas float AVX512
+//go:generate go run . -out ../../arith/double_avx2_amd64.s double AVX2
+//go:generate go run . -out ../../arith/double_avx512_amd64.s double AVX512
+//go:generate go run . -out ../../arith/limbs_amd64.s limbs
 
 func main() {
 	flag.Parse()
@@ -20,8 +25,26 @@ func main() {
 	case "float":
 		set.vectorKernels()
 		set.matrixKernels()
+	case "double":
+		set.doubleKernels()
+	case "limbs":
+		limbKernels()
 	default:
 		log.Fatalf("no kernels are called %q", flag.Arg(0))
 	}
 	build.Generate()
+	if set.name == "AVX2" {
+		checkRegisters(flag.Lookup("out").Value.String())
+	}
+}
+
+// checkRegisters refuses AVX2 code for which avo has chosen registers that only AVX-512 has.
+func checkRegisters(path string) {
+	code, err := os.ReadFile(path)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if line := regexp.MustCompile(`.*\b[XY](1[6-9]|[23]\d)\b.*`).Find(code); line != nil {
+		log.Fatalf("%s needs more than 16 registers: %s", path, line)
+	}
 }
