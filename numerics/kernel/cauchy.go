@@ -5,6 +5,7 @@ func init() {
 		Smoothness: Analytic,
 		Strip:      1,
 		spectrum:   &cauchySpectrum,
+		Shape:      &Shape{Halves: 2},
 		Profile: func(square *Formula) *Formula {
 			return square.Plus(1).Reciprocal()
 		},

@@ -8,6 +8,7 @@ func init() {
 		Smoothness: Analytic,
 		Strip:      math.Inf(1),
 		spectrum:   &gaussianSpectrum,
+		Shape:      &Shape{},
 		Profile: func(square *Formula) *Formula {
 			return square.Neg().Exp()
 		},

@@ -7,6 +7,7 @@ func init() {
 		Smoothness: Analytic,
 		Strip:      1,
 		spectrum:   &imqSpectrum,
+		Shape:      &Shape{Halves: 1},
 		Profile: func(square *Formula) *Formula {
 			return square.Plus(1).Sqrt().Reciprocal()
 		},

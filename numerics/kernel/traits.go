@@ -37,6 +37,8 @@ type Traits struct {
 	Strip float64
 	// Compact kernels vanish for |x-y| >= σ, and are not analytic at that distance.
 	Compact bool
+	// Shape, unless nil, gives the derivatives of a radial kernel.
+	Shape *Shape
 	// Strict kernels have a regular Gram matrix on any distinct points.
 	Strict bool
 	// Rank is the dimension of the kernel's space, capped at math.MaxInt, or 0 if it is infinite.

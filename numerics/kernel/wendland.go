@@ -7,6 +7,7 @@ func init() {
 		Smoothness: 2,
 		Compact:    true,
 		spectrum:   &wendlandSpectrum,
+		Shape:      &Shape{Polynomial: []int64{1, 0, -10, 20, -15, 4}, Rate: 1, Roughness: 120},
 		Profile: func(square *Formula) *Formula {
 			r := square.Sqrt()
 			return r.Neg().Plus(1).PositivePart().Pow(4).Mul(r.Times(4).Plus(1))
