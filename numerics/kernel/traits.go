@@ -39,6 +39,8 @@ type Traits struct {
 	Compact bool
 	// Shape, unless nil, gives the derivatives of a radial kernel.
 	Shape *Shape
+	// Polynomial has the coefficients, from r^0 up, of a Compact kernel that is a polynomial in r = |x-y|/σ.
+	Polynomial []int
 	// Strict kernels have a regular Gram matrix on any distinct points.
 	Strict bool
 	// Rank is the dimension of the kernel's space, capped at math.MaxInt, or 0 if it is infinite.

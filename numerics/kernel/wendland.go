@@ -6,6 +6,7 @@ func init() {
 	registerRadial(Definition{Name: "wendland", Summary: "max(0, 1 - r)^4 (4r + 1)", MaxDim: 3}, Traits{
 		Smoothness: 2,
 		Compact:    true,
+		Polynomial: []int{1, 0, -10, 20, -15, 4},
 		spectrum:   &wendlandSpectrum,
 		Shape:      &Shape{Polynomial: []int64{1, 0, -10, 20, -15, 4}, Rate: 1, Roughness: 120},
 		Profile: func(square *Formula) *Formula {
