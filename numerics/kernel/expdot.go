@@ -11,11 +11,12 @@ func init() {
 
 func buildExpdot(spec Spec) (Traits, error) {
 	return Traits{
-		Form:       DotProduct,
-		Separable:  true,
-		Smoothness: Analytic,
-		Strict:     true,
-		Profile:    (*Formula).Exp,
-		Terms:      termsByRatio(spec.Sigma, math.MaxInt, func(j int) *big.Rat { return big.NewRat(1, int64(j)) }),
+		Form:        DotProduct,
+		Separable:   true,
+		Smoothness:  Analytic,
+		Strict:      true,
+		Reciprocals: everyExponent,
+		Profile:     (*Formula).Exp,
+		Terms:       termsByRatio(spec.Sigma, math.MaxInt, func(j int) *big.Rat { return big.NewRat(1, int64(j)) }),
 	}, nil
 }

@@ -56,6 +56,10 @@ type Traits struct {
 	// Terms returns, rounded to bits, the first n non-zero terms of a dot-product
 	// kernel's power series in x·y (σ included), or all if there are fewer.
 	Terms func(n, bits int) []Term
+	// Reciprocals judges the exponents of a power series with infinitely many Terms.
+	Reciprocals func() Reciprocals
+	// MeanZero marks the Gaussian with the mean over the domain taken out of each section.
+	MeanZero bool
 	// Admits returns an error if the kernel is undefined somewhere on [lo,hi]^dim.
 	Admits func(lo, hi arith.Decimal) error
 }
