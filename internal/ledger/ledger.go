@@ -23,6 +23,9 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
+// Permissions are the ACL rules that a fleet's Redis user needs.
+const Permissions = "~kernsweep:* ~asynq:* &asynq:* +@all -@dangerous +info"
+
 // ErrNoSweep is returned for an ID that Redis does not hold.
 var ErrNoSweep = errors.New("no such sweep")
 
@@ -96,7 +99,7 @@ func (l *Ledger) explain(err error) error {
 	case redis.IsAuthError(err):
 		return fmt.Errorf("the Redis at %s refused the login: %w; put the user and password in the URL, or set KERNSWEEP_REDIS_PASSWORD", l.place, err)
 	case redis.IsPermissionError(err):
-		return fmt.Errorf("the Redis at %s refused: %w; the user needs ~kernsweep:* ~asynq:* &asynq:* +@all -@dangerous +info", l.place, err)
+		return fmt.Errorf("the Redis at %s refused: %w; the user needs %s", l.place, err, Permissions)
 	case errors.As(err, &certificate):
 		return fmt.Errorf("the Redis at %s is not trusted: %w; name its authority's certificate with --redis-ca", l.place, err)
 	case errors.As(err, &reply) && !redis.IsLoadingError(err) && !redis.IsReadOnlyError(err):
