@@ -10,13 +10,16 @@ import (
 
 	"github.com/kernsweep/kernsweep/internal/sweep"
 	"github.com/kernsweep/kernsweep/tasks"
+	"github.com/kernsweep/kernsweep/tasks/sequence"
 )
 
 // solveCommand is how bench starts itself to call the studies from Go, in a
 // process whose caches are cold.
 const solveCommand = "solve"
 
-var studies = tasks.Registry{}
+var studies = tasks.Registry{
+	sequence.Study{},
+}
 
 // solved is the time spent in Study.Solve, beside the plan's estimate.
 type solved struct {

@@ -2,7 +2,10 @@ package main
 
 import (
 	"github.com/kernsweep/kernsweep/tasks"
+	"github.com/kernsweep/kernsweep/tasks/sequence"
 )
 
 // studies is the one place where a study is registered.
-var studies = tasks.Registry{}
+var studies = tasks.Registry{
+	sequence.Study{},
+}
