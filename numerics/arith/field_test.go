@@ -16,7 +16,7 @@ func onEveryRung(t *testing.T, low func(*rapid.T, Field[float64]), middle func(*
 	cputest.Each(t, func(t *testing.T) {
 		t.Run("float64", rapid.MakeCheck(func(t *rapid.T) { low(t, Float64) }))
 		t.Run("double-double", rapid.MakeCheck(func(t *rapid.T) { middle(t, DoubleDouble) }))
-		for _, limbs := range [][2]int{{2, 4}, {5, 12}, {13, 48}} {
+		for _, limbs := range [][2]int{{2, 4}, {5, 9}, {10, 48}} {
 			t.Run(fmt.Sprintf("%d to %d limbs", limbs[0], limbs[1]), rapid.MakeCheck(func(t *rapid.T) {
 				high(t, Multiprecision(64*rapid.IntRange(limbs[0], limbs[1]).Draw(t, "limbs")))
 			}))
@@ -41,7 +41,7 @@ func draw[T any](t *rapid.T, f Field[T], z *T, low, high int) *big.Float {
 	return f.Big(z)
 }
 
-func exactly[T any](f Field[T]) *big.Float { return new(big.Float).SetPrec(uint(3*f.Bits() + 1200)) }
+func exactly[T any](f Field[T]) *big.Float { return new(big.Float).SetPrec(uint(6*f.Bits() + 1200)) }
 
 // expect fails unless got is within units·2^-Bits·|scale| of want.
 func expect[T any](t *rapid.T, f Field[T], name string, got *T, want, scale *big.Float, units float64) {
@@ -61,7 +61,8 @@ func TestScalarsMatchMathBig(t *testing.T) {
 
 func checkScalars[T any](t *rapid.T, f Field[T]) {
 	x, y, z := f.New(), f.New(), f.New()
-	a, b := draw(t, f, x, -200, 200), draw(t, f, y, -200, 200)
+	spread := rapid.SampledFrom([]int{0, 2, 70, 300}).Draw(t, "spread")
+	a, b := draw(t, f, x, -spread, spread), draw(t, f, y, -spread, spread)
 	n := rapid.IntRange(-1<<52, 1<<52).Filter(func(n int) bool { return n != 0 }).Draw(t, "n")
 	whole := new(big.Float).SetInt64(int64(n))
 	check := func(name string, operation func(), want *big.Float) {
@@ -99,7 +100,10 @@ func TestVectorsMatchMathBig(t *testing.T) {
 }
 
 func checkVectors[T any](t *rapid.T, f Field[T]) {
-	n, spread := rapid.IntRange(0, 40).Draw(t, "n"), rapid.SampledFrom([]int{0, 3, 70, 300}).Draw(t, "spread")
+	n, spread := rapid.IntRange(0, 100).Draw(t, "n"), rapid.SampledFrom([]int{0, 3, 70, 300}).Draw(t, "spread")
+	if f.Bits() > DoubleBits && spread == 300 {
+		spread = f.Bits()
+	}
 	x, y, z, c := f.Vector(n), f.Vector(n), f.New(), f.New()
 	constant := draw(t, f, c, -spread, spread)
 	dot, size, norm := exactly(f), exactly(f), exactly(f)

@@ -68,3 +68,18 @@ func addADX(z, x, y, work *uint64, n, shift, signs int) int
 //
 //go:noescape
 func dotADX(x, y *Multi, terms, exp, n int, product, positive, negative *uint64) int
+
+// shortMulADX and shortAddADX are Mul and add for ordinary numbers of one length
+// that fits the registers. They report whether they did the job.
+//
+//go:noescape
+func shortMulADX(z, x, y *Multi) bool
+
+//go:noescape
+func shortAddADX(z, x, y *Multi, xSign, ySign int) bool
+
+// dotIFMA adds terms below 2^exp to the columns 0 to digits of a sum in base
+// 2^52. Column c is sums[c] + carries[c]·2^52.
+//
+//go:noescape
+func dotIFMA(x, y *Multi, terms, exp, digits, blocks int, records, sums, carries *uint64)

@@ -12,4 +12,7 @@ var (
 	mulADX               func(z, x, y, work *uint64, n, size int) int
 	addADX               func(z, x, y, work *uint64, n, shift, signs int) int
 	dotADX               func(x, y *Multi, terms, exp, n int, product, positive, negative *uint64) int
+	shortMulADX          func(z, x, y *Multi) bool
+	shortAddADX          func(z, x, y *Multi, xSign, ySign int) bool
+	dotIFMA              func(x, y *Multi, terms, exp, digits, blocks int, records, sums, carries *uint64)
 )

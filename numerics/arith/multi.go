@@ -34,6 +34,8 @@ type multiField struct {
 	cache *constants
 	// series holds the powers and one block of the series being summed.
 	series []Multi
+	// digits is the scratch space of IFMA, aligned to a cache line.
+	digits []uint64
 }
 
 // Multiprecision returns a Field of at least the given precision. Its Set also
@@ -196,6 +198,12 @@ func (f *multiField) Add(z, x, y *Multi) { f.add(z, x, y, x.sign, y.sign) }
 func (f *multiField) Sub(z, x, y *Multi) { f.add(z, x, y, x.sign, -y.sign) }
 
 func (f *multiField) add(z, x, y *Multi, xSign, ySign int) {
+	if !useADX() || !shortAddADX(z, x, y, xSign, ySign) {
+		f.generalAdd(z, x, y, xSign, ySign)
+	}
+}
+
+func (f *multiField) generalAdd(z, x, y *Multi, xSign, ySign int) {
 	if x.exp < y.exp {
 		x, y, xSign, ySign = y, x, ySign, xSign
 	}
@@ -229,12 +237,22 @@ func (f *multiField) add(z, x, y *Multi, xSign, ySign int) {
 }
 
 func (f *multiField) Mul(z, x, y *Multi) {
+	if !useADX() || !shortMulADX(z, x, y) {
+		f.generalMul(z, x, y)
+	}
+}
+
+func (f *multiField) generalMul(z, x, y *Multi) {
 	sign, exp := x.sign*y.sign, x.exp+y.exp
 	if sign == 0 {
 		z.setScale(0, exp)
 		return
 	}
 	n := len(z.limbs)
+	if digitsPay(1, n) {
+		f.Dot(z, []Multi{*x}, []Multi{*y})
+		return
+	}
 	if useADX() {
 		size := max(n, min(n+1, len(x.limbs), len(y.limbs)))
 		work := f.scratch(3*size + 1)

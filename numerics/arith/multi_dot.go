@@ -8,9 +8,9 @@ func (f *multiField) SubDot(z, c *Multi, x, y []Multi) { f.addDot(z, c, -1, x, y
 // addDot sets z to c + sign·x·y.
 func (f *multiField) addDot(z, c *Multi, sign int, x, y []Multi) {
 	y = y[:len(x)]
-	exp := c.exp
+	exp, shortest := c.exp, len(z.limbs)
 	for i := range x {
-		exp = max(exp, x[i].exp+y[i].exp)
+		exp, shortest = max(exp, x[i].exp+y[i].exp), min(shortest, len(x[i].limbs), len(y[i].limbs))
 	}
 	if exp > 2*maxExp || exp < -2*maxExp {
 		z.setScale(0, exp)
@@ -18,17 +18,12 @@ func (f *multiField) addDot(z, c *Multi, sign int, x, y []Multi) {
 	}
 	var sum accumulator
 	sum.start(f, len(z.limbs), exp)
-	sum.add(sign*c.sign, c.limbs, c.exp)
-	for len(x) > 0 {
-		if useADX() {
-			done := len(x) - dotADX(&x[0], &y[0], len(x), exp, sum.limbs, &sum.product[0], &sum.positive[0], &sum.negative[0])
-			if x, y = x[done:], y[done:]; len(x) == 0 {
-				break
-			}
-		}
-		sum.addProduct(&x[0], &y[0])
-		x, y = x[1:], y[1:]
+	if shortest == sum.limbs && digitsPay(len(x), sum.limbs) {
+		sum.setDigitDot(f, x, y)
+	} else {
+		sum.addProducts(x, y)
 	}
+	sum.add(sign*c.sign, c.limbs, c.exp)
 	sum.round(z, sign)
 }
 
@@ -82,10 +77,19 @@ func (a *accumulator) add(sign int, x []uint64, exp int) {
 	addWord(sum[end:], addMul(sum[end-len(x):], x, 1<<((exp-a.exp)&63)))
 }
 
-func (a *accumulator) addProduct(x, y *Multi) {
-	if limbs := a.termLimbs(x.exp + y.exp); limbs > 0 {
-		mulHigh(a.product[:limbs+2], x.limbs, y.limbs)
-		a.add(x.sign*y.sign, a.product[:limbs+2], x.exp+y.exp)
+func (a *accumulator) addProducts(x, y []Multi) {
+	for i := 0; i < len(x); i++ {
+		if useADX() {
+			left := dotADX(&x[i], &y[i], len(x)-i, a.exp, a.limbs, &a.product[0], &a.positive[0], &a.negative[0])
+			if i = len(x) - left; left == 0 {
+				return
+			}
+		}
+		exp := x[i].exp + y[i].exp
+		if limbs := a.termLimbs(exp); limbs > 0 {
+			mulHigh(a.product[:limbs+2], x[i].limbs, y[i].limbs)
+			a.add(x[i].sign*y[i].sign, a.product[:limbs+2], exp)
+		}
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 //go:generate go run . -out ../../arith/double_avx2_amd64.s double AVX2
 //go:generate go run . -out ../../arith/double_avx512_amd64.s double AVX512
 //go:generate go run . -out ../../arith/limbs_amd64.s limbs
+//go:generate go run . -out ../../arith/ifma_amd64.s ifma
 
 func main() {
 	flag.Parse()
@@ -29,6 +30,8 @@ func main() {
 		set.doubleKernels()
 	case "limbs":
 		limbKernels()
+	case "ifma":
+		ifmaKernel()
 	default:
 		log.Fatalf("no kernels are called %q", flag.Arg(0))
 	}
