@@ -2,6 +2,7 @@ package folder
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -42,6 +43,8 @@ type Dir struct {
 
 	mutex sync.Mutex
 	owned map[string]bool
+	// listed is the size of the list's whole lines. A full disk may have left part of another.
+	listed int
 }
 
 // Claim creates a directory if need be, and locks it.
@@ -78,8 +81,9 @@ func (d *Dir) readOwned() error {
 	if !ours && !strings.HasPrefix(ownedHeader, list) {
 		return d.foreign(ownedName)
 	}
+	d.listed = bytes.LastIndexByte(content, '\n') + 1
 	for line := range strings.Lines(list) {
-		if name, whole := strings.CutSuffix(line, "\n"); whole && name != "" {
+		if name, whole := strings.CutSuffix(line, "\n"); whole {
 			d.owned[name] = true
 		}
 	}
@@ -127,18 +131,19 @@ func (d *Dir) own(name string) error {
 	if err := d.checkFree(name); err != nil || d.owned[name] {
 		return err
 	}
-	// The leading newline ends a line that a full disk may have cut short.
-	flags, text := os.O_APPEND, "\n"+name+"\n"
-	if len(d.owned) == 0 {
-		flags, text = os.O_CREATE|os.O_TRUNC, ownedHeader+text
+	text := name + "\n"
+	if d.listed == 0 {
+		text = ownedHeader + text
 	}
-	list, err := d.root.OpenFile(ownedName, os.O_WRONLY|flags, 0o666)
+	list, err := d.root.OpenFile(ownedName, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
 	}
-	_, err = list.WriteString(text)
+	if _, err = list.WriteAt([]byte(text), int64(d.listed)); err == nil && name == journalName {
+		err = list.Sync() // the other files can be deleted and written again
+	}
 	if err = errors.Join(err, list.Close()); err == nil {
-		d.owned[name] = true
+		d.owned[name], d.listed = true, d.listed+len(text)
 	}
 	return err
 }
@@ -202,5 +207,9 @@ func (d *Dir) Prune(stale func(name string) bool) error {
 	if len(d.owned) == before {
 		return nil
 	}
-	return d.replace(ownedName, content([]byte(list)))
+	if err := d.replace(ownedName, content([]byte(list))); err != nil {
+		return err
+	}
+	d.listed = len(list)
+	return nil
 }

@@ -54,7 +54,24 @@ func Check(dir string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(claimed.checkUsable(), claimed.Close())
+	if err = claimed.checkUsable(); err == nil {
+		err = checkJournal(filepath.Join(dir, journalName))
+	}
+	return errors.Join(err, claimed.Close())
+}
+
+func checkJournal(path string) error {
+	file, err := os.Open(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	j, err := openJournal(file, func(journal.Frame) error { return nil })
+	if err != nil {
+		return err
+	}
+	return j.Close()
 }
 
 func (d *Dir) checkUsable() error {
@@ -73,7 +90,7 @@ func (f *Folder) create(plan *sweep.Plan) error {
 	if err := f.checkUsable(); err != nil {
 		return err
 	}
-	if err := f.openJournal(plan); err != nil {
+	if err := f.openRows(plan); err != nil {
 		return err
 	}
 	if err := f.writeManifest(plan); err != nil {
@@ -94,7 +111,7 @@ func Open(ctx context.Context, dir string, studies tasks.Registry) (*Folder, err
 	f := &Folder{Dir: claimed}
 	var plan *sweep.Plan
 	if plan, f.provenance, err = readPlan(ctx, dir, studies); err == nil {
-		err = f.openJournal(plan)
+		err = f.openRows(plan)
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
@@ -118,7 +135,7 @@ func Copy(ctx context.Context, from, to string, studies tasks.Registry) (*Folder
 	return f, nil
 }
 
-func (f *Folder) openJournal(plan *sweep.Plan) error {
+func (f *Folder) openRows(plan *sweep.Plan) error {
 	if err := f.own(journalName); err != nil {
 		return err
 	}

@@ -53,8 +53,9 @@ func readManifest(dir string) (manifest, error) {
 	}
 	// Fields of the wrong type do not stop the decoder, so any later layout shows its version.
 	err = json.Unmarshal(text, &m)
-	if m.Version > Version {
-		return m, refuse("%s: %w (format %d; this one reads %d); upgrade kernsweep, or choose another folder with --out", name, errNewer, m.Version, Version)
+	if m.Version > Version || m.Sweep.Version > sweep.SpecVersion {
+		return m, refuse("%s: %w (format %d.%d; this one reads %d.%d); upgrade kernsweep, or choose another folder with --out",
+			name, errNewer, m.Version, m.Sweep.Version, Version, sweep.SpecVersion)
 	}
 	if err != nil || m.Version < 1 {
 		return m, refuse("%s is damaged, or not kernsweep's; running the sweep again repairs it", name)

@@ -25,7 +25,7 @@ type rowIndex struct {
 func indexRows(file *os.File, plan *sweep.Plan) (*rowIndex, error) {
 	x := &rowIndex{plan: plan, offsets: make([]int64, plan.Rows()), codes: make([]byte, plan.Rows())}
 	var err error
-	x.journal, err = journal.Open(file, func(frame journal.Frame) error {
+	x.journal, err = openJournal(file, func(frame journal.Frame) error {
 		if frame.Sweep != plan.ID() {
 			x.shared = true
 			return nil
@@ -36,12 +36,18 @@ func indexRows(file *os.File, plan *sweep.Plan) (*rowIndex, error) {
 		x.note(frame.Records)
 		return nil
 	})
-	if errors.Is(err, journal.ErrFormat) {
-		return nil, RefusedError{err}
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return x, nil
+}
+
+func openJournal(file *os.File, visit func(journal.Frame) error) (*journal.Journal, error) {
+	j, err := journal.Open(file, visit)
+	if errors.Is(err, journal.ErrFormat) {
+		return nil, RefusedError{err}
+	}
+	return j, err
 }
 
 func (x *rowIndex) check(records []journal.Record) error {
