@@ -61,7 +61,7 @@ func (d Domain) At(fraction *big.Rat) *big.Rat {
 // Set is an immutable, ordered set of points. In a tensor set the first coordinate varies slowest.
 type Set struct {
 	Kind Kind
-	// N is the number of points per axis, or 0 for a Listed set.
+	// N is the number of points per axis, or 0 if the set has none.
 	N      int
 	Dim    int
 	Domain Domain
@@ -173,4 +173,9 @@ func (s *Set) Repeats() (distinct, first, second int) {
 		}
 	}
 	return len(seen), first, second
+}
+
+// HaltonPoints returns the first count Halton points, whether or not count is a power.
+func HaltonPoints(count, dim int, domain Domain) *Set {
+	return &Set{Kind: Halton, Dim: dim, Domain: domain, count: count}
 }
