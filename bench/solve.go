@@ -10,6 +10,7 @@ import (
 
 	"github.com/kernsweep/kernsweep/internal/sweep"
 	"github.com/kernsweep/kernsweep/tasks"
+	"github.com/kernsweep/kernsweep/tasks/interpolation"
 	"github.com/kernsweep/kernsweep/tasks/sequence"
 )
 
@@ -18,6 +19,7 @@ import (
 const solveCommand = "solve"
 
 var studies = tasks.Registry{
+	interpolation.Study{},
 	sequence.Study{},
 }
 

@@ -2,10 +2,12 @@ package main
 
 import (
 	"github.com/kernsweep/kernsweep/tasks"
+	"github.com/kernsweep/kernsweep/tasks/interpolation"
 	"github.com/kernsweep/kernsweep/tasks/sequence"
 )
 
 // studies is the one place where a study is registered.
 var studies = tasks.Registry{
+	interpolation.Study{},
 	sequence.Study{},
 }
