@@ -205,3 +205,6 @@ func (e *Expr) UnmarshalText(text []byte) (err error) {
 	e.root, err = parse(string(text), false)
 	return err
 }
+
+// Rational returns the expression that is the number x.
+func Rational(x *big.Rat) *Expr { return &Expr{ratio(x)} }

@@ -159,7 +159,7 @@ func (s stretch) power(n *node, end *Root) int {
 		return 1
 	}
 	left, right := s.power(n.left, end), s.power(n.right, end)
-	power := left * right / int(new(big.Int).GCD(nil, nil, big.NewInt(int64(left)), big.NewInt(int64(right))).Int64())
+	power := lcm(left, right)
 	if own := n.rootDegree(); own > 1 && len(n.left.variables()) > 0 && s.vanishes(n.left, end) {
 		power *= own
 	}
