@@ -59,7 +59,7 @@ func (y yardstick) supremum(from float64) float64 {
 }
 
 // thin reports whether an interval stands for one constant.
-func (a Interval) thin() bool { return a.Width() <= coincidence*a.Largest() }
+func (a Interval) thin() bool { return a.Bounded() && a.Width() <= coincidence*a.Largest() }
 
 // cancel adds two intervals, and takes constants that are opposite but for rounding to be so.
 func (a Interval) cancel(b Interval) Interval {
