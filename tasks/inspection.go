@@ -34,6 +34,8 @@ const (
 	Line Style = iota
 	Points
 	Stems
+	// Guide is a thin grey line to compare with, such as a bound.
+	Guide
 )
 
 // Curve is a function sampled at points.

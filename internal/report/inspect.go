@@ -101,7 +101,7 @@ func (s *source) writeInspection(ctx context.Context, target *folder.Dir, row li
 		summary.Findings = append(summary.Findings, view.Finding{Topic: "Status", Text: fmt.Sprintf("The row is %s: %s.", status, row.result.Note), Caution: true})
 	}
 	for _, remark := range inspection.Remarks {
-		summary.Findings = append(summary.Findings, view.Finding{Text: remark})
+		summary.Findings = append(summary.Findings, view.Finding{Topic: "Remark", Text: remark})
 	}
 	if inspection.Model != nil {
 		if err := target.Write(modelName, bytesWriter(inspection.Model)); err != nil {

@@ -1,10 +1,12 @@
 package report
 
 import (
+	"fmt"
 	"io"
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/kernsweep/kernsweep/internal/table"
 	"github.com/kernsweep/kernsweep/numerics/arith"
@@ -19,56 +21,67 @@ const (
 	maxGridSide    = 96
 )
 
-// panelFigure draws a panel of an inspection.
+var styles = map[tasks.Style]view.Style{tasks.Line: view.Curve, tasks.Points: view.Scatter, tasks.Stems: view.Stems, tasks.Guide: view.Guide}
+
+// panelFigure draws a panel of an inspection. Curves of one name look alike.
 func panelFigure(panel tasks.Panel) view.Figure {
-	figure := view.Figure{Name: panel.Name, Title: panel.Output, Caption: panel.Caption, X: view.Axis{Label: panel.Inputs[0]}}
-	values := view.Axis{Label: panel.Output}
+	title, caption, _ := strings.Cut(panel.Caption, ". ")
+	figure := view.Figure{Name: panel.Name, Title: strings.TrimSuffix(title, "."), Caption: caption, X: view.Axis{Label: panel.Inputs[0]}}
+	figure.Y = view.Axis{Label: panel.Output}
 	if panel.Log {
-		values.Scale = view.Log
+		figure.Y.Scale = view.Log
 	}
-	flat := len(panel.Inputs) == 1
-	if figure.Y = values; !flat {
-		figure.Y, figure.Z = view.Axis{Label: panel.Inputs[1]}, values
+	isMap := len(panel.Inputs) == 2
+	var names, lines []string
+	if isMap {
+		figure.Y, figure.Z = view.Axis{Label: panel.Inputs[1]}, figure.Y
+		names = []string{""} // the first colour is too like the map's own
+	}
+	place := func(list *[]string, name string) int {
+		if !slices.Contains(*list, name) {
+			*list = append(*list, name)
+		}
+		return slices.Index(*list, name)
 	}
 	for _, curve := range panel.Curves {
-		if !flat && curve.Style == tasks.Line {
-			if figure.Cells == nil {
-				figure.Cells = gridCells(curve, panel.Log)
-			}
+		if isMap && curve.Style == tasks.Line {
+			figure.Cells = gridCells(curve, panel.Log)
 			continue
 		}
-		series := view.Series{
-			Colour: view.Key{Index: len(figure.Series)},
-			Style:  map[tasks.Style]view.Style{tasks.Line: view.Curve, tasks.Points: view.Scatter, tasks.Stems: view.Stems}[curve.Style],
-		}
+		series := view.Series{Colour: view.Key{Index: place(&names, curve.Name)}, Style: styles[curve.Style], Points: curvePoints(curve, panel.Log)}
 		if len(panel.Curves) > 1 {
 			series.Colour.Label = curve.Name
 		}
-		point := func(i int) view.Point {
-			return view.Point{X: inputValue(curve.Inputs[0][i]), Y: curveValue(curve.Values[i], panel.Log)}
+		if isMap {
+			series.Style = view.Scatter
+		} else if curve.Style == tasks.Line { // dashes show one curve where it lies on another
+			series.Stroke.Index = place(&lines, curve.Name)
 		}
-		if !flat {
-			series.Style, series.Colour.Index = view.Scatter, series.Colour.Index+1
-			point = func(i int) view.Point {
-				return view.Point{X: inputValue(curve.Inputs[0][i]), Y: inputValue(curve.Inputs[1][i])}
-			}
-		}
-		if series.Style == view.Scatter {
-			for _, i := range view.Spread(upTo(len(curve.Inputs[0])), maxCurvePoints) {
-				series.Points = append(series.Points, point(i))
-			}
-		} else {
-			series.Points = view.Thin(len(curve.Values), maxCurvePoints, point)
-		}
-		if series.Style == view.Curve { // so that a curve shows where it lies on another
-			series.Stroke.Index = len(slices.DeleteFunc(slices.Clone(figure.Series), func(s view.Series) bool { return s.Style != view.Curve }))
-		}
-		if len(series.Points) < len(curve.Values) {
-			figure.Caption = view.Sentences(figure.Caption, "Of "+view.Count(len(curve.Values))+" points of "+curve.Name+", "+view.Count(len(series.Points))+" are drawn.")
+		if count := len(curve.Inputs[0]); len(series.Points) < count {
+			figure.Caption = view.Sentences(figure.Caption, fmt.Sprintf("Of %s points (%s), %s are drawn.", view.Count(count), curve.Name, view.Count(len(series.Points))))
 		}
 		figure.Series = append(figure.Series, series)
 	}
 	return figure
+}
+
+// curvePoints returns as many of a curve's points as a page can show.
+func curvePoints(curve tasks.Curve, magnitude bool) []view.Point {
+	count := len(curve.Inputs[0])
+	point := func(i int) view.Point {
+		if len(curve.Inputs) == 2 {
+			return view.Point{X: inputValue(curve.Inputs[0][i]), Y: inputValue(curve.Inputs[1][i])}
+		}
+		return view.Point{X: inputValue(curve.Inputs[0][i]), Y: curveValue(curve.Values[i], magnitude)}
+	}
+	if len(curve.Inputs) == 1 && curve.Style != tasks.Points {
+		return view.Thin(count, maxCurvePoints, point)
+	}
+	points := make([]view.Point, min(count, maxCurvePoints))
+	for i := range points {
+		points[i] = point(i * count / len(points))
+	}
+	return points
 }
 
 // gridCells takes every few points of a full grid, if it is finer than a page can show.
@@ -85,14 +98,6 @@ func gridCells(curve tasks.Curve, magnitude bool) (cells []view.Cell) {
 		}
 	}
 	return cells
-}
-
-func upTo(count int) []int {
-	indices := make([]int, count)
-	for i := range indices {
-		indices[i] = i
-	}
-	return indices
 }
 
 func inputValue(x float64) view.Value { return view.Parse(strconv.FormatFloat(x, 'g', 15, 64)) }

@@ -91,12 +91,12 @@ func dualPanel(ctx context.Context, solution sparse.Solution, columns sparse.Sou
 			touches.Inputs[0], touches.Values = append(touches.Inputs[0], float64(j)), append(touches.Values, value)
 		}
 	}
-	bound := func(name string, level float64) tasks.Curve {
-		return tasks.Curve{Name: name, Inputs: [][]float64{{1, float64(extent)}}, Values: []*big.Float{big.NewFloat(level), big.NewFloat(level)}}
+	bound := func(level float64) tasks.Curve {
+		return tasks.Curve{Name: "bound", Style: tasks.Guide, Inputs: [][]float64{{1, float64(extent)}}, Values: []*big.Float{big.NewFloat(level), big.NewFloat(level)}}
 	}
 	return tasks.Panel{
 		Name: "dual", Caption: "The dual sequence over its bound. It stays within ±1, and every term of the solution lies where it touches.",
 		Inputs: []string{"j"}, Output: "v(j) / bound",
-		Curves: []tasks.Curve{dual, touches, bound("upper bound", 1), bound("lower bound", -1)},
+		Curves: []tasks.Curve{dual, touches, bound(1), bound(-1)},
 	}, nil
 }

@@ -25,7 +25,7 @@ func List(words []string) string { return english.WordSeries(words, "and") }
 func (r Rows) PerGroup(topic, subject string, keys []string, predicate func(Rows) string) Finding {
 	finding := Finding{Topic: topic}
 	groups := r.GroupBy(keys...)
-	shown := Spread(groups, maxItems)
+	shown := spread(groups, maxItems)
 	for _, group := range shown {
 		text := predicate(group)
 		switch {
@@ -33,7 +33,7 @@ func (r Rows) PerGroup(topic, subject string, keys []string, predicate func(Rows
 		case len(keys) == 0:
 			finding.Text = subject + " " + text + "."
 		default:
-			finding.Text = subject + ", by " + List(keys) + ":"
+			finding.Text = subject + ":"
 			finding.Items = append(finding.Items, group.At(0).Label(keys...)+": "+strings.TrimPrefix(text, "is ")+".")
 		}
 	}
@@ -141,7 +141,7 @@ func (r Rows) Certificate() Finding {
 	if counted.Len() > 0 && !counted.Any(func(row Row) bool {
 		return row.Value("terms").Cmp(row.Value("rank")) > 0 || row.Value("rank").Cmp(row.Value("active")) > 0
 	}) {
-		finding.Text += " Every sparse solution has terms <= rank <= active, as the representer theorem says."
+		finding.Text += " Every non-zero sparse solution has terms <= rank <= active, as the representer theorem says."
 	}
 	return finding
 }
