@@ -106,12 +106,13 @@ func (m *mesh) cover(ctx context.Context, points bool) ([]cell, error) {
 	case m.work > maxChartWork:
 		return nil, errChart
 	case len(cells) == maxCellPoints || cells[0].size() > maxCellPoints:
-		return nil, errTooManyPoints
+		return nil, ErrTooManyPoints
 	}
 	return m.reveal(ctx, cells)
 }
 
-var errTooManyPoints = errors.New("quad: the box needs too many points")
+// ErrTooManyPoints says that a rule would be too large, as it is in many dimensions.
+var ErrTooManyPoints = errors.New("quad: the box needs too many points")
 
 func (m *mesh) sidesAlong(edges []edge, points bool) (sides []side) {
 	highest := max(4, min(96, int(math.Pow(maxCellPoints, 1/float64(len(m.fixed)))+1e-9)))

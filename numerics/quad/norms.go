@@ -61,7 +61,7 @@ func Norms[T any](ctx context.Context, field arith.Field[T], target *Target, r R
 	}
 	_, found, err := run(ctx, field, target, j)
 	switch {
-	case errors.Is(err, errTooManyPoints):
+	case errors.Is(err, ErrTooManyPoints):
 		return Result{}, nil
 	case err != nil:
 		return Result{}, err
@@ -75,7 +75,7 @@ func Integrate[T any](ctx context.Context, field arith.Field[T], target *Target,
 	j.power = 1
 	_, found, err := run(ctx, field, target, j)
 	switch {
-	case errors.Is(err, errTooManyPoints):
+	case errors.Is(err, ErrTooManyPoints):
 		return arith.Estimate{}, nil
 	case err != nil:
 		return arith.Estimate{}, err

@@ -62,7 +62,7 @@ func (s *survey[T]) refine(ctx context.Context) (result outcome, err error) {
 		planned += c.size()
 	}
 	if planned > 200*maxCellPoints {
-		return result, errTooManyPoints
+		return result, ErrTooManyPoints
 	}
 	if result.cells, err = s.sampleAll(ctx, first); err != nil {
 		return result, err
