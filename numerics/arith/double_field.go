@@ -89,13 +89,13 @@ func (f doubleField) CmpAbs(x, y *Double) int {
 	return f.Cmp(&a, &b)
 }
 
-func (doubleField) Pi(z *Double)               { *z = Double{math.Pi, math.Pi - 0x1.921fb54442d18p1} }
+func (doubleField) Pi(z *Double)               { *z = Double{piHigh, piMiddle} }
 func (doubleField) Exp(z, x *Double)           { *z = x.exp() }
 func (doubleField) Expm1(z, x *Double)         { *z = x.expm1() }
 func (doubleField) Log(z, x *Double)           { *z = x.log() }
-func (doubleField) Log1p(z, x *Double)         { *z = viaMulti(*x, (*multiField).Log1p) }
+func (doubleField) Log1p(z, x *Double)         { *z = x.log1p() }
 func (doubleField) SinCos(sin, cos, x *Double) { *sin, *cos = x.sinCos() }
-func (doubleField) Atan(z, x *Double)          { *z = viaMulti(*x, (*multiField).Atan) }
+func (doubleField) Atan(z, x *Double)          { *z = x.atan() }
 func (doubleField) Erf(z, x *Double)           { *z = viaMulti(*x, (*multiField).Erf) }
 func (doubleField) PowInt(z, x *Double, n int) { *z = x.powInt(n) }
 func (doubleField) Pow(z, x, y *Double)        { *z = x.pow(*y) }

@@ -5,135 +5,173 @@ import (
 	"sync"
 )
 
-var smallMultiFields = sync.Pool{New: func() any { return &multiField{limbs: 2} }}
+// The functions of this file reduce their argument by a table to about 1/300,
+// where a short Taylor series is enough. Whatever they cannot do to full
+// accuracy goes to the multiprecision rung.
 
-// viaMulti applies a function of the multiprecision rung to x.
-func viaMulti(x Double, function func(f *multiField, z, x *Multi)) Double {
-	f := smallMultiFields.Get().(*multiField)
-	defer smallMultiFields.Put(f)
-	defer f.release(f.used)
-	z := f.temp(2)
-	function(f, z, f.tempDouble(x))
-	return f.double(z)
-}
-
-// tempDouble returns a temporary that holds x exactly.
-func (f *multiField) tempDouble(x Double) *Multi {
-	high, low := f.temp(2), f.temp(2)
-	f.SetFloat64(high, x.Hi)
-	f.SetFloat64(low, x.Lo)
-	if high.sign != 0 && low.sign != 0 {
-		sum := f.temp(max(2, (high.exp-low.exp+54+63)/64))
-		f.Add(sum, high, low)
-		return sum
+// inverseFactorials lists 1/k!.
+var inverseFactorials = sync.OnceValue(func() *[13]Double {
+	list := new([13]Double)
+	for k, factorial := 0, 1; k < len(list); k, factorial = k+1, factorial*(k+1) {
+		list[k] = Double{Hi: 1}.Quo(doubleOfInt(factorial))
 	}
-	f.Add(high, high, low)
-	return high
-}
-
-func (f *multiField) double(x *Multi) Double {
-	high := f.Float64(x)
-	if !finite(high) {
-		return Double{Hi: high}
-	}
-	defer f.release(f.used)
-	rest := f.temp(2)
-	f.SetFloat64(rest, high)
-	f.Sub(rest, x, rest)
-	return quickSum(high, f.Float64(rest))
-}
-
-// expSteps is the number of parts into which exp divides ln 2.
-const expSteps = 1024
-
-// powersOfTwo lists 2^(j/expSteps) for j from 0 to expSteps-1.
-var powersOfTwo = sync.OnceValue(func() []Double {
-	f := &multiField{limbs: 2}
-	powers, power, ratio := make([]Double, expSteps), f.New(), f.New()
-	f.SetInt(power, 1)
-	f.SetInt(ratio, 2)
-	for steps := 1; steps < expSteps; steps *= 2 {
-		f.Sqrt(ratio, ratio)
-	}
-	for j := range powers {
-		powers[j] = f.double(power)
-		f.Mul(power, power, ratio)
-	}
-	return powers
+	return list
 })
 
-// expParts returns k and e^r - 1, where x = k·ln(2)/expSteps + r, for |x| < 750.
-func (x Double) expParts() (k int, expm1 Double) {
-	const (
-		ln2High, ln2Middle = 0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56
-		sixth              = 0x1.5555555555555p-3
-	)
-	whole := math.RoundToEven(x.Hi * (expSteps * math.Log2E))
-	middle := twoProduct(whole, -ln2Middle/expSteps)
-	small := twoSum(x.Lo, middle.Hi)
-	r := twoSum(math.FMA(whole, -ln2High/expSteps, x.Hi), small.Hi)
-	r.Lo += small.Lo + math.FMA(whole, -(math.Ln2-ln2High-ln2Middle)/expSteps, middle.Lo)
-
-	// From r⁴ on, the terms of Taylor's series are small enough for float64.
-	series := quickSum(sixth, float64(r.Hi*(1.0/24+r.Hi*(1.0/120+r.Hi*(1.0/720+r.Hi*(1.0/5040))))))
-	series.Lo += 1.0/6 - sixth
-	series = series.horner(r.Hi, 0.5).horner(r.Hi, 1).horner(r.Hi, 0)
-	series.Lo += math.FMA(r.Lo, series.Hi, r.Lo)
-	return int(whole), series
-}
-
-// horner returns x·r + c, not normalised, where c is 0 or dominates.
-func (x Double) horner(r, c float64) Double {
-	product := twoProduct(x.Hi, r)
-	sum := quickSum(c, product.Hi)
-	return Double{sum.Hi, sum.Lo + math.FMA(x.Lo, r, product.Lo)}
-}
-
-func (x Double) exp() Double {
-	if !(math.Abs(x.Hi) < 750) {
-		return Double{Hi: math.Exp(x.Hi)}
+// taylorSum returns the sum of x^j/(first + j·step)! as far as 1/12!, for a small x.
+func taylorSum(x Double, first, step int) Double {
+	coefficients := inverseFactorials()
+	k, tail := first+(12-first)/step*step, 0.0
+	for ; k > 5; k -= step { // these terms are small enough for float64
+		tail = math.FMA(tail, x.Hi, coefficients[k].Hi)
 	}
-	k, expm1 := x.expParts()
-	power := powersOfTwo()[k&(expSteps-1)]
-	change := power.Mul(expm1)
-	sum := quickSum(power.Hi, change.Hi)
-	return quickSum(sum.Hi, sum.Lo+(power.Lo+change.Lo)).ldexp((k &^ (expSteps - 1)) / expSteps)
+	sum := Double{Hi: tail}
+	for ; k >= first; k -= step {
+		term := sum.Mul(x)
+		sum = quickSum(coefficients[k].Hi, term.Hi)
+		sum = quickSum(sum.Hi, sum.Lo+(coefficients[k].Lo+term.Lo))
+	}
+	return sum
 }
+
+// tabulate returns a table of function(j) for j below n, made on first use.
+func tabulate(n int, function func(f *multiField, z *Multi, j int)) func() []Double {
+	return sync.OnceValue(func() []Double {
+		f, table := &multiField{limbs: 2}, make([]Double, n)
+		z := f.New()
+		for j := range table {
+			function(f, z, j)
+			table[j] = f.double(z)
+		}
+		return table
+	})
+}
+
+const expm1Steps = 128
+
+// expm1Table holds e^x - 1 for x from -1 to 1, in steps of 1/expm1Steps.
+var expm1Table = tabulate(2*expm1Steps+1, func(f *multiField, z *Multi, j int) {
+	f.SetFloat64(z, float64(j)/expm1Steps-1)
+	f.Expm1(z, z)
+})
 
 func (x Double) expm1() Double {
-	if math.Abs(x.Hi) < 0.5 {
-		return viaMulti(x, (*multiField).Expm1)
+	if !(math.Abs(x.Hi) < 1) {
+		return x.exp().Sub(Double{Hi: 1})
 	}
-	return x.exp().Sub(Double{Hi: 1})
+	steps := math.RoundToEven(x.Hi * expm1Steps)
+	rest := twoSum(x.Hi-steps/expm1Steps, x.Lo)
+	small := rest.Mul(taylorSum(rest, 1, 1))
+	if steps == 0 {
+		return small
+	}
+	known := expm1Table()[int(steps)+expm1Steps]
+	return known.Add(small.Add(known.Mul(small)))
 }
 
-// log corrects float64's logarithm by the series in x·e^-guess - 1.
+// log1p and log correct float64's result by one step of Newton's method.
+func (x Double) log1p() Double {
+	if !(math.Abs(x.Hi) < 0.5) {
+		return x.Add(Double{Hi: 1}).log()
+	}
+	guess := math.Log1p(x.Hi)
+	image := Double{Hi: guess}.expm1()
+	return quickSum(guess, x.Sub(image).Hi/(1+image.Hi))
+}
+
 func (x Double) log() Double {
 	guess := math.Log(x.Hi)
-	if size := math.Abs(guess); !(size > 0.4 && size < 600) {
-		return viaMulti(x, (*multiField).Log)
+	switch size := math.Abs(guess); {
+	case size < 0.4:
+		return twoSum(x.Hi-1, x.Lo).log1p()
+	case size < 600:
+		rest := x.Mul(Double{Hi: -guess}.exp()).Sub(Double{Hi: 1})
+		rest.Lo -= rest.Hi * rest.Hi / 2
+		return rest.Add(Double{Hi: guess})
 	}
-	rest := x.Mul(Double{Hi: -guess}.exp()).Sub(Double{Hi: 1})
-	rest.Lo -= rest.Hi * rest.Hi / 2
-	return rest.Add(Double{Hi: guess})
+	return viaMulti(x, (*multiField).Log)
 }
 
+// sinSteps is the number of parts into which sinCos divides a right angle.
+const sinSteps = 256
+
+var sinTable = tabulate(sinSteps+1, func(f *multiField, z *Multi, j int) {
+	f.MulInt(z, f.pi(3), j)
+	f.QuoInt(z, z, 2*sinSteps)
+	f.SinCos(z, f.New(), z)
+})
+
+const piHigh, piMiddle = 0x1.921fb54442d18p1, 0x1.1a62633145c07p-53
+
 func (x Double) sinCos() (sin, cos Double) {
-	sin = viaMulti(x, func(f *multiField, z, x *Multi) {
-		c := f.temp(2)
-		f.SinCos(z, c, x)
-		cos = f.double(c)
-	})
+	const step = 1.0 / (2 * sinSteps)
+	whole := math.RoundToEven(x.Hi / (math.Pi * step))
+	rest := x.Sub(twoProduct(whole, piHigh*step)).Sub(twoProduct(whole, piMiddle*step)).
+		Sub(Double{Hi: whole * ((math.Pi - piHigh - piMiddle) * step)})
+	// These 160 bits of π do not serve a huge angle, or one very near a step.
+	if size := math.Abs(x.Hi); !(size < 0x1p30 && math.Abs(rest.Hi) >= size*0x1p-48) {
+		sin = viaMulti(x, func(f *multiField, z, x *Multi) {
+			c := f.temp(2)
+			f.SinCos(z, c, x)
+			cos = f.double(c)
+		})
+		return sin, cos
+	}
+	square := rest.Mul(rest).Neg()
+	sin, cos = rest.Mul(taylorSum(square, 1, 2)), taylorSum(square, 0, 2)
+	steps := int(whole) & (4*sinSteps - 1)
+	if j := steps % sinSteps; j != 0 {
+		table := sinTable()
+		s, c := table[j], table[sinSteps-j]
+		sin, cos = s.Mul(cos).Add(c.Mul(sin)), c.Mul(cos).Sub(s.Mul(sin))
+	}
+	for range steps / sinSteps {
+		sin, cos = cos, sin.Neg()
+	}
 	return sin, cos
 }
 
+func (x Double) atan() Double {
+	guess := math.Atan(x.Hi)
+	if !finite(x.Hi) {
+		return Double{Hi: math.NaN()}
+	}
+	sin, cos := Double{Hi: guess}.sinCos()
+	return quickSum(guess, x.Mul(cos).Sub(sin).Hi/(cos.Hi+x.Hi*sin.Hi))
+}
+
+// roughPowInt errs by about |n|/3 units of 2^-DoubleBits.
+func (x Double) roughPowInt(n int) Double {
+	if n < 0 {
+		x = Double{Hi: 1}.Quo(x)
+	}
+	power := Double{Hi: 1}
+	for _, rest := split(n); rest > 0; rest >>= 1 {
+		if rest&1 == 1 {
+			power = power.Mul(x)
+		}
+		x = x.Mul(x)
+	}
+	return power
+}
+
 func (x Double) powInt(n int) Double {
-	if n == 2 {
-		return x.Mul(x)
+	if -4 <= n && n <= 8 {
+		return x.roughPowInt(n)
 	}
 	return viaMulti(x, func(f *multiField, z, x *Multi) { f.PowInt(z, x, n) })
 }
 
 func (x Double) pow(y Double) Double {
+	if twice := 2 * y.Hi; x.Hi > 0 && y.Lo == 0 && math.Abs(twice) <= 7 && twice == math.Round(twice) {
+		if n := int(math.Floor(y.Hi)); float64(n) != y.Hi {
+			return x.powInt(n).Mul(x.Sqrt())
+		}
+		return x.powInt(int(y.Hi))
+	}
+	// An exponent's absolute error is the power's relative one, so only a small one will do.
+	if x.Hi > 0 && math.Abs(y.Hi*math.Log(x.Hi)) < 2 {
+		return x.log().Mul(y).exp()
+	}
 	return viaMulti(x, func(f *multiField, z, x *Multi) { f.Pow(z, x, f.tempDouble(y)) })
 }

@@ -21,6 +21,22 @@ func bound() *big.Float { return new(big.Float).SetPrec(32).SetMode(big.AwayFrom
 
 func magnitude(x *big.Float) *big.Float { return bound().Abs(x) }
 
+// addInto sets z to x + y. Package big would spend time and memory on the gap
+// between their exponents, so an operand far below the result's last place is
+// replaced by a nearer one that rounds the same way.
+func addInto(z, x, y *big.Float) *big.Float {
+	if x.MantExp(nil) < y.MantExp(nil) {
+		x, y = y, x
+	}
+	if floor := x.MantExp(nil) - int(max(z.Prec(), x.Prec())) - 4; x.Sign() != 0 && !x.IsInf() && !y.IsInf() && y.MantExp(nil) < floor {
+		stand := big.NewFloat(float64(y.Sign()))
+		y = stand.SetMantExp(stand, floor)
+	}
+	return z.Add(x, y)
+}
+
+func subInto(z, x, y *big.Float) *big.Float { return addInto(z, x, new(big.Float).Neg(y)) }
+
 // NewEstimate returns value ± |err|, which is unknown if either is nil or infinite.
 func NewEstimate(value, err *big.Float) Estimate {
 	if value == nil || err == nil || value.IsInf() || err.IsInf() {
@@ -68,7 +84,7 @@ func Between(a, b *big.Float) Estimate {
 	if a == nil || b == nil || a.IsInf() || b.IsInf() {
 		return Estimate{}
 	}
-	middle := Estimate{Value: a}.Add(Estimate{Value: b}).Widen(bound().Sub(a, b))
+	middle := Estimate{Value: a}.Add(Estimate{Value: b}).Widen(subInto(bound(), a, b))
 	return middle.Mul(Exact(0.5))
 }
 
@@ -80,7 +96,7 @@ func Agreed(coarse, fine *big.Float) Estimate {
 	if coarse == nil || fine == nil || coarse.IsInf() || fine.IsInf() || coarse.Sign() == 0 && fine.Sign() == 0 {
 		return Estimate{}
 	}
-	return withAccuracy(fine, float64(coarse.Prec())).Widen(bound().Sub(coarse, fine))
+	return withAccuracy(fine, float64(coarse.Prec())).Widen(subInto(bound(), coarse, fine))
 }
 
 // Known reports whether e has a value and a finite error.
@@ -145,12 +161,12 @@ func (e Estimate) Digits() int {
 
 // Lower returns a number that the true value is not below. e must be Known.
 func (e Estimate) Lower() *big.Float {
-	return e.result(e).SetMode(big.ToNegativeInf).Sub(e.Value, e.err()).SetMode(big.ToNearestEven)
+	return subInto(e.result(e).SetMode(big.ToNegativeInf), e.Value, e.err()).SetMode(big.ToNearestEven)
 }
 
 // Upper returns a number that the true value is not above. e must be Known.
 func (e Estimate) Upper() *big.Float {
-	return e.result(e).SetMode(big.ToPositiveInf).Add(e.Value, e.err()).SetMode(big.ToNearestEven)
+	return addInto(e.result(e).SetMode(big.ToPositiveInf), e.Value, e.err()).SetMode(big.ToNearestEven)
 }
 
 // Widen returns e with |err| added to its error.
@@ -158,7 +174,7 @@ func (e Estimate) Widen(err *big.Float) Estimate {
 	if !e.Known() || err == nil {
 		return Estimate{}
 	}
-	return NewEstimate(e.Value, bound().Add(e.err(), magnitude(err)))
+	return NewEstimate(e.Value, addInto(bound(), e.err(), magnitude(err)))
 }
 
 // WidenRelative returns e with |Value|·relative added to its error.
@@ -206,7 +222,7 @@ func (e Estimate) Add(other Estimate) Estimate {
 	if !e.Known() || !other.Known() {
 		return Estimate{}
 	}
-	return rounded(e.result(other).Add(e.Value, other.Value)).Widen(e.err()).Widen(other.err())
+	return rounded(addInto(e.result(other), e.Value, other.Value)).Widen(e.err()).Widen(other.err())
 }
 
 // Sub returns e - other.
@@ -230,7 +246,7 @@ func (e Estimate) Quo(other Estimate) Estimate {
 	if least.Sign() <= 0 || quotient.Quo(e.Value, other.Value).IsInf() {
 		return Estimate{}
 	}
-	spread := bound().Add(e.err(), magnitude(bound().Mul(quotient, other.err())))
+	spread := addInto(bound(), e.err(), magnitude(bound().Mul(quotient, other.err())))
 	return rounded(quotient).Widen(spread.Quo(spread, least))
 }
 
@@ -243,7 +259,7 @@ func (e Estimate) Max(other Estimate) Estimate {
 		e, other = other, e
 	}
 	if upper := other.Upper(); upper.Cmp(e.Upper()) > 0 {
-		return NewEstimate(e.Value, bound().Sub(upper, e.Value))
+		return NewEstimate(e.Value, subInto(bound(), upper, e.Value))
 	}
 	return e
 }

@@ -24,6 +24,8 @@ func onEveryRung(t *testing.T, low func(*rapid.T, Field[float64]), middle func(*
 	})
 }
 
+func onEverySet(t *testing.T, test func(*rapid.T)) { cputest.Each(t, rapid.MakeCheck(test)) }
+
 // awkwardLimb favours the patterns that make carries run and quotient digits overshoot.
 var awkwardLimb = rapid.OneOf(rapid.SampledFrom([]uint64{0, 1, 1 << 63, 1<<63 - 1, 1<<64 - 1, 1<<64 - 2}),
 	rapid.Map(rapid.Uint64(), func(x uint64) uint64 { return x * 0x9e3779b97f4a7c15 }))

@@ -67,7 +67,14 @@ func (float64Field) Expm1(z, x *float64) { *z = math.Expm1(*x) }
 func (float64Field) Log1p(z, x *float64) { *z = math.Log1p(*x) }
 func (float64Field) Atan(z, x *float64)  { *z = math.Atan(*x) }
 func (float64Field) Erf(z, x *float64)   { *z = math.Erf(*x) }
-func (float64Field) Log(z, x *float64)   { *z = math.Log(*x) }
+
+func (float64Field) Log(z, x *float64) {
+	if *x < 0x1p-1022 { // package math gets subnormal numbers wrong on amd64
+		*z = math.Log(*x*0x1p64) - 64*math.Ln2
+		return
+	}
+	*z = math.Log(*x)
+}
 
 func (float64Field) SinCos(sin, cos, x *float64) {
 	angle := *x
@@ -79,24 +86,29 @@ func (float64Field) SinCos(sin, cos, x *float64) {
 	}
 }
 
-// PowInt goes through double-double where math.Pow would err by about n units.
+// PowInt and Pow go through double-double, because math.Pow errs by about as many units as the exponent.
 func (float64Field) PowInt(z, x *float64, n int) {
 	switch n {
 	case 1:
 		*z = *x
 	case 2:
 		*z = *x * *x
+	case -1:
+		*z = 1 / *x
 	default:
-		*z = Double{Hi: *x}.powInt(n).Hi
+		*z = Double{Hi: *x}.roughPowInt(n).Hi
 	}
 }
 
 func (float64Field) Pow(z, x, y *float64) {
-	if math.Abs(*y) <= 4 {
+	switch {
+	case math.Abs(*y) <= 4 || *x == 0:
 		*z = math.Pow(*x, *y)
-		return
+	case *x > 0:
+		*z = Double{Hi: *x}.log().Mul(Double{Hi: *y}).exp().Hi
+	default:
+		*z = Double{Hi: *x}.pow(Double{Hi: *y}).Hi
 	}
-	*z = Double{Hi: *x}.pow(Double{Hi: *y}).Hi
 }
 
 func (float64Field) Copy(z, x []float64)                  { copy(z, x) }
