@@ -19,8 +19,8 @@ type breach struct {
 }
 
 // dualPhase pivots until every basic variable is within its stretch. It takes
-// the steepest edge, whose length the explicit inverse gives exactly for a
-// column and devex estimates for a row.
+// the steepest edge, whose length the explicit inverse gives for a column
+// and a recurrence for a row.
 func (s *simplex[T]) dualPhase(ctx context.Context) (pivots int, err error) {
 	lengths := slices.Repeat([]float64{1}, s.n+1)
 	excused := map[variable]bool{}
@@ -108,8 +108,8 @@ func (s *simplex[T]) dualPivot(leaving breach, basic []bool, spread float64, len
 		return errRay
 	}
 	s.follow(entering)
-	pivot := magnitude(s.f, s.pivotOf(leaving.variable))
-	if !(pivot > 0) {
+	pivot := s.f.Float64(s.pivotOf(leaving.variable))
+	if !(math.Abs(pivot) > 0) {
 		return arith.ErrPrecision
 	}
 	if s.isRow(entering) {
@@ -117,17 +117,30 @@ func (s *simplex[T]) dualPivot(leaving breach, basic []bool, spread float64, len
 	}
 	s.reprice(entering)
 	s.advance(entering, leaving.variable, leaving.kink)
-	s.f.Dot(s.work, s.turn, s.turn)
-	scale := math.Sqrt(s.f.Float64(s.work)) / pivot
-	for i, shift := range floats(s.f, s.shift) {
-		if s.places[i].pinned() {
-			lengths[i] = 1
-		} else {
-			lengths[i] = max(lengths[i], math.Abs(shift)*scale)
-		}
-	}
+	s.updateRowLengths(lengths, entering, pivot)
 	s.exchange(entering, leaving.variable)
 	return nil
+}
+
+// updateRowLengths keeps the length of each free row's dual edge through a pivot,
+// by the recurrence of Forrest and Goldfarb.
+func (s *simplex[T]) updateRowLengths(lengths []float64, entering variable, pivot float64) {
+	f := s.f
+	weights, overlaps := f.Vector(len(s.basic)), f.Vector(s.n+1)
+	s.solve(weights, s.turn)
+	s.combine(overlaps, weights)
+	f.Dot(s.work, s.turn, s.turn)
+	square, overlap := f.Float64(s.work), floats(f, overlaps)
+	for i, shift := range floats(f, s.shift) {
+		if ratio := shift / pivot; variable(i) == entering {
+			lengths[i] = math.Sqrt(square) / math.Abs(pivot)
+		} else if !s.places[i].pinned() {
+			lengths[i] = math.Sqrt(max(1, lengths[i]*lengths[i]+ratio*(2*overlap[i]+ratio*square)))
+		}
+		if !(lengths[i] < 1e150) {
+			lengths[i] = 1
+		}
+	}
 }
 
 // dualRatio finds the variable whose dual first meets its bound along turn. Of
@@ -142,13 +155,13 @@ func (s *simplex[T]) dualRatio(leaving breach, basic []bool, spread float64) (en
 	limit, way := math.Inf(1), float64(leaving.direction)
 	negligible := s.negligible() * spread
 	offer := func(b block, noise float64) {
-		if b.room = max(b.room, 0); b.room <= limit*b.speed {
+		if b.room = max(b.room, 0); b.room/b.speed <= limit {
 			blocks, limit = append(blocks, b), min(limit, (b.room+noise)/b.speed)
 		}
 	}
 	profits := floats(s.f, s.profits)
 	for j, rate := range floats(s.f, s.rates) {
-		if speed := way * rate; speed > 0 && -profits[j] <= limit*speed && !basic[j] && speed > negligible*s.pool[j/2].size {
+		if speed := way * rate; speed > 0 && -profits[j] <= 2*limit*speed && !basic[j] && speed > negligible*s.pool[j/2].size {
 			offer(block{variable(s.n + 1 + j), 1, -profits[j], speed}, s.priceNoise)
 		}
 	}
@@ -160,7 +173,7 @@ func (s *simplex[T]) dualRatio(leaving breach, basic []bool, spread float64) (en
 	}
 	best := block{variable: none, room: 1}
 	for _, b := range blocks {
-		if b.room <= limit*b.speed && b.speed > best.speed {
+		if b.room/b.speed <= limit && b.speed > best.speed {
 			best = b
 		}
 	}

@@ -109,10 +109,8 @@ func (e *exchange[T]) pursue(ctx context.Context, g goal) (*certificate[T], erro
 		if err != nil {
 			return nil, err
 		}
-		if g.Constrains() && g.mayFit && !it.binds {
-			if _, possible := r.mayFitWithin(&e.high[e.n], it.dual, it.level); possible {
-				return nil, errMayFit
-			}
+		if g.Constrains() && g.mayFit && e.nearlyFits(it) {
+			return nil, errMayFit
 		}
 		e.prune(2*len(e.basic) + 200)
 		size, wanted := len(e.pool), exceeding(found.peaks, 8*e.priceNoise)
@@ -131,6 +129,16 @@ func (e *exchange[T]) pursue(ctx context.Context, g goal) (*certificate[T], erro
 		}
 	}
 	return nil, arith.ErrPrecision
+}
+
+// nearlyFits reports whether the loss on the pool is as good as zero, or R does not
+// bind there and the duals leave room for that.
+func (e *exchange[T]) nearlyFits(it *iterate[T]) bool {
+	least, radius := e.rung.leastExactNorm(it.dual, it.level), e.f.Float64(&e.high[e.n])
+	if it.binds {
+		return least <= radius*(1+1e-9)
+	}
+	return least <= 1.01*radius
 }
 
 func (e *exchange[T]) admitPeaks(found []peak[T]) {
@@ -170,9 +178,11 @@ func (e *exchange[T]) finish(ctx context.Context, it *iterate[T], g goal, cost *
 	if r.space == nil {
 		biased := clone(e.f, e.cost)
 		e.f.Set(e.cost, cost)
-		e.refreshDual()
+		err := e.refresh(ctx)
 		it = e.iterate()
-		e.f.Set(e.cost, biased)
+		if e.f.Set(e.cost, biased); err != nil {
+			return nil, err
+		}
 	} else {
 		if it.binds = it.places[e.n].pinned(); !it.binds {
 			it.level = cost

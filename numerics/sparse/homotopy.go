@@ -153,9 +153,9 @@ func (d *descent[T]) reachRadius(ctx context.Context, g goal) (*T, error) {
 		if f.Sign(spare) < 0 {
 			low = clone(f, d.level)
 		} else if high = clone(f, d.level); low == nil {
-			least, possible := d.mayFitWithin(radius, d.dual, d.level)
+			least := d.leastExactNorm(d.dual, d.level)
 			bottom := f.Float64(d.level) <= d.floor()
-			if g.mayFit && possible && (bottom || least <= 1.01*f.Float64(norm)) {
+			if g.mayFit && least <= 1.01*f.Float64(radius) && (bottom || least <= 1.01*f.Float64(norm)) {
 				return nil, errMayFit
 			}
 			if bottom {

@@ -232,9 +232,8 @@ func (r *rung[T]) rowUnit(i int) float64 {
 // as zero, and by which lambda is raised to prefer the lesser norm.
 func (r *rung[T]) faint() float64 { return math.Sqrt(r.unit) }
 
-// mayFitWithin reports whether the dual solution leaves room for zero loss within
-// the radius. It also returns the least norm that such a fit can have.
-func (r *rung[T]) mayFitWithin(radius *T, dual []T, level *T) (least float64, possible bool) {
+// leastExactNorm returns the lower bound that a dual solution gives on the norm of weights whose loss is zero.
+func (r *rung[T]) leastExactNorm(dual []T, level *T) float64 {
 	f := r.f
 	bound, width := f.New(), f.New()
 	f.Dot(bound, dual, r.values)
@@ -242,7 +241,7 @@ func (r *rung[T]) mayFitWithin(radius *T, dual []T, level *T) (least float64, po
 	f.Mul(width, width, r.decimal(r.loss.Tube()))
 	f.Sub(bound, bound, width)
 	f.Quo(bound, bound, level)
-	return f.Float64(bound), f.Float64(bound) <= 1.01*f.Float64(radius)
+	return f.Float64(bound)
 }
 
 // exceeding returns the leading peaks that pass the level by more than noise.
