@@ -30,6 +30,10 @@ func panelFigure(panel tasks.Panel) view.Figure {
 	figure.Y = view.Axis{Label: panel.Output}
 	if panel.Log {
 		figure.Y.Scale = view.Log
+		isNegative := func(value *big.Float) bool { return value != nil && value.Sign() < 0 }
+		if slices.ContainsFunc(panel.Curves, func(curve tasks.Curve) bool { return slices.ContainsFunc(curve.Values, isNegative) }) {
+			figure.Y.Label = "|" + panel.Output + "|"
+		}
 	}
 	isMap := len(panel.Inputs) == 2
 	var names, lines []string
@@ -72,6 +76,9 @@ func curvePoints(curve tasks.Curve, magnitude bool) []view.Point {
 		if len(curve.Inputs) == 2 {
 			return view.Point{X: inputValue(curve.Inputs[0][i]), Y: inputValue(curve.Inputs[1][i])}
 		}
+		if magnitude && isRoot(curve.Values, i) {
+			return view.Point{X: inputValue(curve.Inputs[0][i]), Y: view.Int(0)}
+		}
 		return view.Point{X: inputValue(curve.Inputs[0][i]), Y: curveValue(curve.Values[i], magnitude)}
 	}
 	if len(curve.Inputs) == 1 && curve.Style != tasks.Points {
@@ -82,6 +89,17 @@ func curvePoints(curve tasks.Curve, magnitude bool) []view.Point {
 		points[i] = point(i * count / len(points))
 	}
 	return points
+}
+
+// isRoot reports whether a value is zero to the digits of its neighbours. Its
+// depth on a logarithmic scale would tell only how near the sample fell.
+func isRoot(values []*big.Float, i int) bool {
+	for _, j := range []int{i - 1, i + 1} {
+		if 0 <= j && j < len(values) && curveValue(values[i], true).Log10 > curveValue(values[j], true).Log10-curveDigits {
+			return false
+		}
+	}
+	return len(values) > 2
 }
 
 // gridCells takes every few points of a full grid, if it is finer than a page can show.

@@ -15,7 +15,7 @@ import (
 
 // How much of the findings a terminal gets, besides those that urge caution.
 const (
-	maxSummaryFindings = 4
+	maxSummaryFindings = 3
 	maxSummaryItems    = 4
 )
 

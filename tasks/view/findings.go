@@ -68,68 +68,6 @@ func (r Rows) BestRow(column string, problems []string) Finding {
 	})
 }
 
-// Rates says how a column changes as the key x grows, for each curve.
-func (r Rows) Rates(x, column string) Finding {
-	if !r.Varies(x) {
-		return Finding{}
-	}
-	r = r.With(column)
-	return r.PerGroup("Rate", "As "+x+" grows, "+column, r.Factors(r.Along(x)...), func(curve Rows) string {
-		curve = curve.Filter(func(row Row) bool { return row.Value(x).Positive() }).SortedBy(x)
-		return curve.trend(x, column)
-	})
-}
-
-func (r Rows) trend(x, column string) string {
-	if r.Len() < 2 {
-		return ""
-	}
-	last := r.At(r.Len() - 1).Value(column)
-	level := r.Len() - 1
-	for level > 0 && r.At(level-1).Value(column).near(last) {
-		level--
-	}
-	if steady := r.Len() - level; steady >= 2 && (level == 0 || steady > r.Len()/10) {
-		return fmt.Sprintf("stays at %s for %s from %s to %s", last.Short(), x, r.At(level).Value(x).Short(), r.At(r.Len()-1).Value(x).Short())
-	}
-	var points []Point
-	for row := range r.Sample(maxPoints).All() {
-		if row.Value(column).Positive() {
-			points = append(points, Point{X: row.Value(x), Y: row.Value(column)})
-		}
-	}
-	if rate, ok := FitRate(points); ok && last.Positive() {
-		return rate.Describe(x)
-	}
-	reason := "no algebraic, exponential or logarithmic rate fits"
-	if len(points) <= minRatePoints {
-		reason = "the rows are too few to show a rate"
-	}
-	return fmt.Sprintf("goes from %s to %s; %s", r.At(0).Value(column).Short(), last.Short(), reason)
-}
-
-// Course says where a column starts and ends as the key x grows, for each curve.
-func (r Rows) Course(topic, x, column string) Finding {
-	if !r.Varies(x) {
-		return Finding{}
-	}
-	r = r.With(column)
-	return r.PerGroup(topic, "As "+x+" grows, "+column, r.Factors(r.Along(x)...), func(curve Rows) string {
-		curve = curve.SortedBy(x)
-		at := func(row Row) string { return row.Value(column).Short() + " at " + row.Label(x) }
-		first, last := curve.At(0), curve.At(curve.Len()-1)
-		switch peak, _ := curve.Greatest(column); {
-		case curve.Len() == 1:
-			return "is " + at(first)
-		case !curve.Varies(column):
-			return "stays at " + first.Value(column).Short()
-		case peak != first && peak.Value(column).Cmp(last.Value(column)) > 0:
-			return "goes from " + at(first) + " up to " + at(peak) + ", then to " + at(last)
-		}
-		return "goes from " + at(first) + " to " + at(last)
-	})
-}
-
 // Certificate says how well the dual solutions of sparse problems vouch for the rows.
 func (r Rows) Certificate() Finding {
 	widest, ok := r.Greatest("gap")
@@ -144,11 +82,6 @@ func (r Rows) Certificate() Finding {
 		finding.Text += " Every non-zero sparse solution has terms <= rank <= active, as the representer theorem says."
 	}
 	return finding
-}
-
-// near reports whether two numbers agree to the digits that Short prints.
-func (v Value) near(other Value) bool {
-	return v.Cmp(other) == 0 || v.Sign == other.Sign && math.Abs(v.Log10-other.Log10) < 4e-5
 }
 
 // LeastOver keeps, of the rows that differ only in one key, the first with the least value of a column.

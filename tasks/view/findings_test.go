@@ -45,7 +45,8 @@ func TestFindingsFollowChoicesNotValues(t *testing.T) {
 	expect(t, rows.BestRow("error", nil), "The least error is 2e-400, in row 5 (sigma = 1/R, R = 10) and 1 more.")
 	expect(t, rows.Winners("sigma", "R", "error"), "The sigma with the least error is 1 at R = 1; 1/R for R from 10 to 100.")
 	expect(t, rows.Rates("R", "error"), "As R grows, error:",
-		"sigma = 1: goes from 4e-400 to 3e-400; the rows are too few to show a rate.", "sigma = 1/R: stays at 2e-400 for R from 10 to 100.")
+		"sigma = 1: goes from 4e-400 (R = 1) to 3e-400 (R = 10); the rows are too few to show a rate.",
+		"sigma = 1/R: goes from 5e-400 (R = 1) to 2e-400 (R = 10), and stays there.")
 	expect(t, rows.Slack("bound", "error"),
 		"bound is 2.00 times error in row 1 (sigma = 1, R = 1), where it is tightest, and 1.00e300 times in row 2 (sigma = 1, R = 10), where it is loosest.")
 	expect(t, rows.Unanswered(), "1 row has no answer, or not to the digits asked for:", "1 timeout, row 3 (sigma = 1, R = 100): too slow.")

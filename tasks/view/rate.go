@@ -48,8 +48,11 @@ type Rate struct {
 	// Deviation is the greatest distance of a point from the law, in log y.
 	Deviation float64
 
-	drift float64
+	// Steepening is how much steeper the range's second half is than its first, as a share of Slope.
+	Steepening float64
 }
+
+func (r Rate) drift() float64 { return math.Abs(r.Steepening) }
 
 // FitRate finds the law that the points follow as x grows. They must be
 // positive and in rising order of x. A rate describes a limit, so the first
@@ -58,7 +61,7 @@ func FitRate(points []Point) (best Rate, found bool) {
 	for _, share := range []float64{1, 0.69, 0.5} {
 		tail := points[len(points)-int(math.Ceil(share*float64(len(points)))):]
 		rate, ok := bestLaw(tail)
-		if ok && (!found || best.drift > steadyDrift && rate.drift < best.drift/2) {
+		if ok && (!found || best.drift() > steadyDrift && rate.drift() < best.drift()/2) {
 			best, found = rate, true
 		}
 	}
@@ -82,7 +85,7 @@ func bestLaw(points []Point) (best Rate, found bool) {
 	}
 	chance := mathext.RegIncBeta(float64(len(points)-2)/2, 0.5, min(1, max(0, 1-best.RSquared)))
 	change := math.Abs(points[0].Y.Log10-points[len(points)-1].Y.Log10) * math.Ln10
-	return best, best.RSquared >= minRSquared && chance <= maxChance && best.drift <= maxDrift && change >= minChange
+	return best, best.RSquared >= minRSquared && chance <= maxChance && best.drift() <= maxDrift && change >= minChange
 }
 
 // abscissa returns the function of x in which the law is a line; it is not finite where the law has no meaning.
@@ -102,7 +105,7 @@ func (l Law) fit(points []Point) Rate {
 	_, late := stat.LinearRegression(xs[(count-1)/2:], ys[(count-1)/2:], nil, false)
 	rate := Rate{
 		Law: l, Slope: slope, From: points[0].X, To: points[count-1].X, Points: count,
-		RSquared: stat.RSquared(xs, ys, nil, intercept, slope), drift: math.Abs((late - early) / slope),
+		RSquared: stat.RSquared(xs, ys, nil, intercept, slope), Steepening: (late - early) / slope,
 	}
 	for i, x := range xs {
 		rate.Deviation = max(rate.Deviation, math.Abs(ys[i]-intercept-slope*x))
@@ -129,6 +132,13 @@ func (r Rate) Describe(x string) string {
 	if r.Deviation > math.Ln2 {
 		within = "a factor " + PowerOfTen(r.Deviation/math.Ln10+0.022, 2).Short() // rounded up
 	}
-	return fmt.Sprintf("%s %s, for %s from %s to %s (%s rows, all within %s; r² %.4f)",
+	text := fmt.Sprintf("%s %s, for %s from %s to %s (%s rows, all within %s; r² %.4f)",
 		verb, fmt.Sprintf(law, x, slope), x, r.From.Short(), r.To.Short(), Count(r.Points), within, math.Floor(r.RSquared*1e4+1e-6)/1e4)
+	switch {
+	case r.Steepening > maxDrift/2:
+		text += ", and is still steepening"
+	case r.Steepening < -maxDrift/2:
+		text += ", and is still flattening"
+	}
+	return text
 }

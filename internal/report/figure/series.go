@@ -151,7 +151,12 @@ func (f *frame) drawSeries(canvas draw.Canvas, series view.Series) {
 	var line vg.Path
 	var marks [markKinds][]vg.Point
 	joined := func(i int) bool {
-		return 0 <= i && i < len(series.Points) && f.x.joins(series.Points[i].X) && f.y.joins(series.Points[i].Y)
+		if i < 0 || i >= len(series.Points) {
+			return false
+		}
+		// A function's graph does reach its zeros.
+		point := series.Points[i]
+		return f.x.joins(point.X) && (f.y.joins(point.Y) || look.style == view.Curve && point.Y.IsZero())
 	}
 	lastMark := vg.Point{X: vg.Length(math.Inf(-1))}
 	for i, point := range series.Points {
