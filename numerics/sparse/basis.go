@@ -34,11 +34,15 @@ type basis[T any] struct {
 	// gathered is turn on the pinned rows, or any vector over them.
 	gathered []T
 	work     *T
+	// cancelled is the size of the terms in shift, and drift what it wrongly has on the pinned rows.
+	cancelled, drift float64
+	// unit is the relative error of an entry.
+	unit float64
 }
 
-func newBasis[T any](f arith.Field[T], n int) *basis[T] {
+func newBasis[T any](f arith.Field[T], n int, unit float64) *basis[T] {
 	return &basis[T]{
-		f: f, n: n, work: f.New(),
+		f: f, n: n, unit: unit, work: f.New(),
 		change: f.Vector(n + 2), shift: f.Vector(n + 1), turn: f.Vector(n + 1), gathered: f.Vector(n + 2),
 	}
 }
@@ -129,6 +133,30 @@ func (b *basis[T]) follow(entering variable) {
 		f.Scale(change, scalar(f, -1), change)
 	}
 	b.combine(b.shift, change)
+	b.cancelled = b.terms(entering)
+	// The other pinned rows must not move. An aged inverse lets them, until refined.
+	for range refinements {
+		drift := f.Vector(b.n + 1)
+		for _, i := range b.pinned {
+			if f.Neg(&drift[i], &b.shift[i]); variable(i) == entering {
+				f.Add(&drift[i], &drift[i], scalar(f, 1))
+			}
+		}
+		if b.drift = largest(floats(f, drift[:b.n])); b.drift <= 64*b.unit*b.cancelled {
+			return
+		}
+		correction := f.Vector(len(change))
+		b.solve(correction, drift)
+		f.AddScaled(change, scalar(f, 1), correction)
+		b.combine(b.shift, correction)
+	}
+}
+
+// sound reports, after follow and release, whether the pivot is more than the
+// rounding of the basis could make of a zero.
+func (b *basis[T]) sound(leaving variable) bool {
+	noise := (b.drift + b.unit*b.cancelled) * sumAbs(floats(b.f, b.turn[:b.n]))
+	return magnitude(b.f, b.pivotOf(leaving)) > 4*noise
 }
 
 // release sets turn for a rise by 1 of a leaving row's dual, or for a fall by 1
@@ -196,8 +224,8 @@ func (b *basis[T]) exchange(entering, leaving variable) {
 }
 
 // rebuild makes the inverse afresh from as many of the given columns and rows
-// as are independent beyond the given share of their entries' size.
-func (b *basis[T]) rebuild(halt func() error, basic []variable, rows []int, negligible float64) error {
+// as are independent.
+func (b *basis[T]) rebuild(halt func() error, basic []variable, rows []int) error {
 	basic, rows = slices.Clone(basic), slices.Clone(rows)
 	b.basic, b.pinned, b.inverse = nil, nil, nil
 	for _, v := range basic {
@@ -211,8 +239,8 @@ func (b *basis[T]) rebuild(halt func() error, basic []variable, rows []int, negl
 				best = k
 			}
 		}
-		if row := variable(rows[best]); math.Abs(shift[row]) > negligible*b.cancelled(v) {
-			b.release(row)
+		row := variable(rows[best])
+		if b.release(row); b.sound(row) {
 			b.exchange(v, row)
 			rows = swapOut(rows, best)
 		}
@@ -220,8 +248,8 @@ func (b *basis[T]) rebuild(halt func() error, basic []variable, rows []int, negl
 	return nil
 }
 
-// cancelled returns, after follow, the size of the terms that add up to shift.
-func (b *basis[T]) cancelled(entering variable) float64 {
+// terms returns the size of the terms that add up to shift.
+func (b *basis[T]) terms(entering variable) float64 {
 	size := 1.0
 	if !b.isRow(entering) {
 		c, _ := b.column(entering)

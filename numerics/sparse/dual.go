@@ -95,6 +95,17 @@ func (s *simplex[T]) jiggleDual(basic []bool) {
 
 func (s *simplex[T]) dualPivot(leaving breach, basic []bool, spread float64, lengths []float64) error {
 	entering, direction, distance := s.dualRatio(leaving, basic, spread)
+	for ; entering != none; entering, direction, distance = s.dualRatio(leaving, basic, spread) {
+		if s.follow(entering); s.sound(leaving.variable) {
+			break
+		}
+		// What rounding may have made of a zero counts as one.
+		if s.isRow(entering) {
+			s.f.SetInt(&s.turn[entering], 0)
+		} else {
+			s.f.SetInt(&s.rates[s.offset(entering)], 0)
+		}
+	}
 	if i := int(leaving.variable); s.isRow(leaving.variable) {
 		// The row's own dual may reach the next stretch first, and then it stays basic.
 		past, _ := s.next(i, leaving.kink, -leaving.direction)
@@ -107,11 +118,7 @@ func (s *simplex[T]) dualPivot(leaving breach, basic []bool, spread float64, len
 	if entering == none {
 		return errRay
 	}
-	s.follow(entering)
 	pivot := s.f.Float64(s.pivotOf(leaving.variable))
-	if !(math.Abs(pivot) > 0) {
-		return arith.ErrPrecision
-	}
 	if s.isRow(entering) {
 		s.places[entering], _ = s.next(int(entering), s.places[entering], direction)
 	}

@@ -41,7 +41,6 @@ func (s *simplex[T]) primalPhase(ctx context.Context) (pivots int, err error) {
 		}
 		s.advance(entering, stop.variable, stop.kink)
 		if stop.variable != entering {
-			s.release(stop.variable)
 			s.priceAll(s.rates, s.turn)
 			s.reprice(entering)
 			s.updateLengths(lengths, entering, stop.variable)
@@ -139,33 +138,56 @@ type stop struct {
 	passed bool
 }
 
-// primalRatio finds where the gain along the edge runs out, and moves the rows
-// that it passes on the way to their new stretch.
+// primalRatio finds where the gain along the edge runs out, releases the variable
+// that stops there, and moves the rows that it passes on the way to their new stretch.
 func (s *simplex[T]) primalRatio(entering variable, direction int, gain float64) (end stop, found bool) {
-	stops := s.stops(entering, direction)
-	limit := math.Inf(1)
-	for _, candidate := range stops {
-		if candidate.toll >= gain {
-			limit = min(limit, candidate.distance)
+	for stops := s.stops(entering, direction); len(stops) > 0; {
+		way := walk(stops, gain)
+		if end = way[len(way)-1]; end.variable != entering {
+			if s.release(end.variable); !s.sound(end.variable) {
+				stops = slices.DeleteFunc(stops, func(other stop) bool { return other.variable == end.variable })
+				continue
+			}
 		}
-	}
-	stops = slices.DeleteFunc(stops, func(candidate stop) bool { return candidate.distance > limit })
-	slices.SortStableFunc(stops, func(a, b stop) int {
-		return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(math.Abs(b.speed), math.Abs(a.speed)))
-	})
-	for k, candidate := range stops {
-		if gain -= candidate.toll; gain <= 0 || k == len(stops)-1 {
-			candidate.passed = k > 0
-			return candidate, true
+		for _, passed := range way[:len(way)-1] {
+			s.places[passed.variable], _ = s.next(int(passed.variable), passed.kink, signOf(passed.speed))
 		}
-		s.places[candidate.variable], _ = s.next(int(candidate.variable), candidate.kink, signOf(candidate.speed))
+		end.passed = len(way) > 1
+		return end, true
 	}
 	return end, false
 }
 
+// walk returns the stops in order, up to the one whose toll uses up the gain.
+func walk(stops []stop, gain float64) (way []stop) {
+	limit := math.Inf(1)
+	for _, candidate := range stops {
+		if candidate.toll >= gain && candidate.distance < limit {
+			limit = candidate.distance
+		}
+	}
+	for _, candidate := range stops {
+		if !(candidate.distance > limit) {
+			way = append(way, candidate)
+		}
+	}
+	slices.SortFunc(way, func(a, b stop) int {
+		if a.distance != b.distance {
+			return cmp.Compare(a.distance, b.distance)
+		}
+		return cmp.Compare(math.Abs(b.speed), math.Abs(a.speed))
+	})
+	for k, candidate := range way {
+		if gain -= candidate.toll; gain <= 0 {
+			return way[:k+1]
+		}
+	}
+	return way
+}
+
 // stops lists the next kink or bound of each basic variable along the edge.
 func (s *simplex[T]) stops(entering variable, direction int) (stops []stop) {
-	negligible := s.negligible() * s.cancelled(entering)
+	negligible := s.negligible() * s.cancelled
 	for k, v := range s.basic {
 		if speed := float64(direction) * s.f.Float64(&s.change[k]); -speed*s.rung.columnSize > negligible {
 			room := max(0, s.f.Float64(&s.weights[s.offset(v)]))

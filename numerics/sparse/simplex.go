@@ -43,7 +43,7 @@ type simplex[T any] struct {
 func newSimplex[T any](r *rung[T]) *simplex[T] {
 	f, n := r.f, len(r.values)
 	s := &simplex[T]{
-		basis: newBasis(f, n), kinks: newKinks(f, r.loss.Loss, r.values, r.exact), rung: r, cost: f.New(),
+		basis: newBasis(f, n, r.unit), kinks: newKinks(f, r.loss.Loss, r.values, r.exact), rung: r, cost: f.New(),
 		pooled: map[*column[T]]int{}, places: make([]place, n+1), fitted: f.Vector(n + 1), dual: f.Vector(n + 1),
 		random: rand.New(rand.NewPCG(1, 2)),
 	}
@@ -113,7 +113,7 @@ func (s *simplex[T]) restore(ctx context.Context, atoms []atom[T], places []plac
 // refactor discards the rounding errors of past pivots.
 func (s *simplex[T]) refactor(ctx context.Context) error {
 	wanted := s.pinned
-	if err := s.rebuild(ctx.Err, s.basic, wanted, s.rung.unit); err != nil || len(s.pinned) == len(wanted) {
+	if err := s.rebuild(ctx.Err, s.basic, wanted); err != nil || len(s.pinned) == len(wanted) {
 		return err
 	}
 	for _, i := range wanted {
@@ -130,7 +130,7 @@ func (s *simplex[T]) refactor(ctx context.Context) error {
 // keeps it from becoming so, which the certificate will find.
 func (s *simplex[T]) optimise(ctx context.Context) error {
 	const rounds = 12
-	s.jiggle = math.Pow(s.rung.unit, 0.6)
+	s.jiggle = math.Pow(s.unit, 0.6)
 	for round := 0; ; round++ {
 		if err := s.refresh(ctx); err != nil || round == rounds {
 			return err
@@ -345,4 +345,4 @@ func (s *simplex[T]) inBasis(marks []bool) []bool {
 }
 
 // negligible is the share of its terms below which an entry is too uncertain to pivot on.
-func (s *simplex[T]) negligible() float64 { return math.Pow(s.rung.unit, 0.8) }
+func (s *simplex[T]) negligible() float64 { return math.Pow(s.unit, 0.8) }
