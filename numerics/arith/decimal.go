@@ -150,6 +150,19 @@ func (d Decimal) Parts() (significand *big.Int, exponent int) {
 
 // Rat returns d exactly.
 func (d Decimal) Rat() *big.Rat {
+	if d.long == "" && -shortDigits <= d.exponent && d.exponent < 0 {
+		// Only twos and fives can cancel, which spares package big's search for a common divisor.
+		numerator, denominator := d.significand, int64(math.Pow10(int(-d.exponent)))
+		for numerator%2 == 0 && denominator%2 == 0 {
+			numerator, denominator = numerator/2, denominator/2
+		}
+		for numerator%5 == 0 && denominator%5 == 0 {
+			numerator, denominator = numerator/5, denominator/5
+		}
+		x := new(big.Rat).Set(new(big.Rat).SetInt64(numerator)) // Set makes Denom a reference
+		x.Denom().SetInt64(denominator)
+		return x
+	}
 	significand, exponent := d.Parts()
 	if exponent < 0 {
 		return new(big.Rat).SetFrac(significand, powerOfTen(-exponent))
@@ -158,6 +171,9 @@ func (d Decimal) Rat() *big.Rat {
 }
 
 func powerOfTen(n int) *big.Int {
+	if n <= shortDigits {
+		return big.NewInt(int64(math.Pow10(n)))
+	}
 	return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil)
 }
 

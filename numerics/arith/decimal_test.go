@@ -17,7 +17,7 @@ func TestDecimalsMatchMathBig(t *testing.T) {
 		d := MustDecimal(text)
 		want, _ := new(big.Rat).SetString(text)
 		nearest, _ := want.Float64()
-		if d.Rat().Cmp(want) != 0 || d.Float64() != nearest || MustDecimal(d.String()) != d {
+		if d.Rat().String() != want.String() || d.Float64() != nearest || MustDecimal(d.String()) != d {
 			t.Fatalf("%s reads as %v, near %v", text, d, d.Float64())
 		}
 		if d.Sign() != want.Sign() || d.Cmp(other) != want.Cmp(other.Rat()) {

@@ -73,12 +73,6 @@ func (x Double) Sqrt() Double {
 	return quickSum(root, (math.FMA(-root, root, x.Hi)+x.Lo)/(2*root))
 }
 
-func (x Double) ldexp(exp int) Double {
-	if -1022 <= exp && exp <= 1023 {
-		scale := math.Float64frombits(uint64(exp+1023) << 52)
-		return Double{x.Hi * scale, x.Lo * scale}
-	}
-	return Double{math.Ldexp(x.Hi, exp), math.Ldexp(x.Lo, exp)}
-}
+func (x Double) ldexp(exp int) Double { return Double{ldexp(x.Hi, exp), ldexp(x.Lo, exp)} }
 
 func doubleOfInt(n int) Double { return quickSum(float64(n&^(1<<32-1)), float64(n&(1<<32-1))) }

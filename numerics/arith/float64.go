@@ -15,6 +15,17 @@ type float64Field struct{}
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
+// powerOfTwo returns 2^exp, which must be a normal number.
+func powerOfTwo(exp int) float64 { return math.Float64frombits(uint64(exp+1023) << 52) }
+
+// ldexp is math.Ldexp, in one multiplication where that is possible.
+func ldexp(x float64, exp int) float64 {
+	if -1022 <= exp && exp <= 1023 {
+		return x * powerOfTwo(exp)
+	}
+	return math.Ldexp(x, exp)
+}
+
 func (float64Field) Bits() int               { return Float64Bits }
 func (f float64Field) Clone() Field[float64] { return f }
 func (float64Field) New() *float64           { return new(float64) }
@@ -42,7 +53,7 @@ func (float64Field) Mul(z, x, y *float64)         { *z = *x * *y }
 func (float64Field) Quo(z, x, y *float64)         { *z = *x / *y }
 func (float64Field) MulInt(z, x *float64, n int)  { *z = *x * float64(n) }
 func (float64Field) QuoInt(z, x *float64, n int)  { *z = *x / float64(n) }
-func (float64Field) Ldexp(z, x *float64, exp int) { *z = math.Ldexp(*x, exp) }
+func (float64Field) Ldexp(z, x *float64, exp int) { *z = ldexp(*x, exp) }
 func (float64Field) Neg(z, x *float64)            { *z = -*x }
 func (float64Field) Abs(z, x *float64)            { *z = math.Abs(*x) }
 func (float64Field) Floor(z, x *float64)          { *z = math.Floor(*x) }

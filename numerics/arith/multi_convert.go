@@ -3,11 +3,23 @@ package arith
 import (
 	"math"
 	"math/big"
+	"math/bits"
 )
+
+// setWord sets z to sign·word·2^exp.
+func (z *Multi) setWord(sign int, word uint64, exp int) {
+	if word == 0 {
+		z.setZero()
+		return
+	}
+	clear(z.limbs)
+	z.limbs[len(z.limbs)-1] = word << bits.LeadingZeros64(word)
+	z.sign, z.exp = sign, exp+bits.Len64(word)
+}
 
 func (*multiField) SetInt(z *Multi, x int) {
 	sign, magnitude := split(x)
-	z.round(sign, []uint64{magnitude}, 64)
+	z.setWord(sign, magnitude, 0)
 }
 
 func (*multiField) SetFloat64(z *Multi, x float64) {
@@ -17,7 +29,7 @@ func (*multiField) SetFloat64(z *Multi, x float64) {
 	}
 	frac, exp := math.Frexp(x)
 	sign, magnitude := split(int(frac * (1 << 53)))
-	z.round(sign, []uint64{magnitude}, exp+64-53)
+	z.setWord(sign, magnitude, exp-53)
 }
 
 // setBigInt sets z to x·2^exp.
@@ -83,7 +95,7 @@ func (f *multiField) SetBig(z *Multi, x *big.Float) {
 	f.setBigInt(z, whole, exp-width)
 }
 
-func (f *multiField) Float64(x *Multi) float64 { return math.Ldexp(f.Frexp(x)) }
+func (f *multiField) Float64(x *Multi) float64 { return ldexp(f.Frexp(x)) }
 
 func (*multiField) Frexp(x *Multi) (frac float64, exp int) {
 	if x.undefined() {
@@ -103,9 +115,17 @@ func (*multiField) Frexp(x *Multi) (frac float64, exp int) {
 	return float64(x.sign) * frac, exp
 }
 
+// roughFloat64 returns z, of a size below 2^1000, to about 50 bits or as 0 if it is tiny.
+func (z *Multi) roughFloat64() float64 {
+	if z.exp < -900 {
+		return 0
+	}
+	return float64(z.sign*int(z.limbFromTop(1)>>1)) * powerOfTwo(z.exp-63)
+}
+
 // log2 returns the logarithm of |z| to float64's absolute accuracy.
 func (z *Multi) log2() float64 {
-	return math.Log2(float64(z.limbFromTop(1))*0x1p-64) + float64(z.exp)
+	return math.Log(float64(z.limbFromTop(1))*0x1p-64)*math.Log2E + float64(z.exp)
 }
 
 func (*multiField) Big(x *Multi) *big.Float {

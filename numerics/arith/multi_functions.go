@@ -17,6 +17,12 @@ func (f *multiField) oddSum(z *Multi, s series, x, argument *Multi) {
 	f.Mul(z, sum, x)
 }
 
+// setSteps sets z to steps·2^-shift.
+func (*multiField) setSteps(z *Multi, steps, shift int) {
+	sign, magnitude := split(steps)
+	z.setWord(sign, magnitude, -shift)
+}
+
 // mulExpSteps multiplies z by exp(steps/tableSize²), for |steps| <= tableSize².
 func (f *multiField) mulExpSteps(z *Multi, steps int) {
 	c := f.constants(len(z.limbs))
@@ -32,10 +38,9 @@ func (f *multiField) mulExpSteps(z *Multi, steps int) {
 func (f *multiField) expByHalving(z *Multi, n, shift int) {
 	x := f.temp(len(z.limbs) + 1)
 	f.SetInt(x, n)
-	halvings := max(0, x.exp-shift+tableBits)
+	halvings := max(0, x.exp-shift+2*tableBits)
 	x.exp -= shift + halvings
-	f.oddSum(x, expm1Series, x, x)
-	f.Add(x, x, &multiOne)
+	f.sum(x, expSeries, x)
 	for range halvings {
 		f.Mul(x, x, x)
 	}
@@ -50,7 +55,7 @@ func reduction(x float64) (twos, steps int) {
 
 // setReduction sets z to twos·ln 2 + steps/tableSize².
 func (f *multiField) setReduction(z *Multi, twos, steps int) {
-	f.SetFloat64(z, float64(steps)/(tableSize*tableSize))
+	f.setSteps(z, steps, 2*tableBits)
 	if twos != 0 {
 		defer f.release(f.used)
 		multiple := f.temp(len(z.limbs))
@@ -68,11 +73,10 @@ func (f *multiField) wideExp(z, x *Multi) {
 		}
 		return
 	}
-	twos, steps := reduction(f.Float64(x))
+	twos, steps := reduction(x.roughFloat64())
 	f.setReduction(z, twos, steps)
 	f.Sub(z, x, z)
-	f.oddSum(z, expm1Series, z, z)
-	f.Add(z, z, &multiOne)
+	f.sum(z, expSeries, z)
 	f.mulExpSteps(z, steps)
 	z.setScale(1, z.exp+twos)
 }
@@ -137,8 +141,8 @@ func (f *multiField) SinCos(sin, cos, x *Multi) {
 	limbs := len(sin.limbs) + 1
 	angle, s, c, cross := f.temp(limbs), f.temp(limbs), f.temp(limbs), f.temp(limbs)
 	quadrant := f.reduceAngle(angle, x)
-	steps := int(math.Round(f.Float64(angle) * tableSize))
-	f.SetFloat64(s, float64(steps)/tableSize)
+	steps := int(math.Round(angle.roughFloat64() * tableSize))
+	f.setSteps(s, steps, tableBits)
 	f.Sub(angle, angle, s)
 	f.sinCosSeries(s, c, angle)
 	if steps != 0 {
@@ -169,7 +173,7 @@ func (f *multiField) sinCosSteps(steps, limbs int) (sin, cos Multi) {
 	c, n := f.constants(limbs), max(steps, -steps)
 	compute := func(f *multiField) (sin, cos *Multi) {
 		sin, cos, angle := f.temp(f.limbs+1), f.temp(f.limbs+1), f.temp(f.limbs+1)
-		f.SetFloat64(angle, float64(n)/tableSize)
+		f.setSteps(angle, n, tableBits)
 		f.sinCosSeries(sin, cos, angle)
 		return sin, cos
 	}
@@ -189,6 +193,14 @@ func (f *multiField) reduceAngle(z, x *Multi) (quadrant int) {
 		return 0
 	}
 	defer f.release(f.used)
+	if x.exp < 24 {
+		k := int(math.Round(x.roughFloat64() * (2 / math.Pi)))
+		f.MulInt(z, f.pi(len(z.limbs)), k)
+		z.exp--
+		if f.Sub(z, x, z); x.exp-z.exp < guardLoss {
+			return k & 3
+		}
+	}
 	for extra := x.exp/64 + 1; ; extra *= 2 {
 		limbs := len(z.limbs) + extra
 		halfPi, k, half := *f.pi(limbs), f.temp(x.exp/64+2), multiOne
@@ -229,7 +241,7 @@ func (f *multiField) Atan(z, x *Multi) {
 	}
 	f.Mul(other, tangent, tangent)
 	f.oddSum(tangent, atanSeries, tangent, other)
-	f.SetFloat64(other, float64(steps)/tableSize)
+	f.setSteps(other, steps, tableBits)
 	f.Add(z, other, tangent)
 }
 

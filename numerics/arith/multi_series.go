@@ -11,7 +11,8 @@ import (
 type series int
 
 const (
-	expm1Series series = iota // (e^x - 1)/x
+	expSeries   series = iota // e^x
+	expm1Series               // (e^x - 1)/x
 	log1pSeries               // log(1+x)/x
 	sinSeries                 // sin(x)/x, in x²
 	cosSeries                 // cos(x), in x²
@@ -22,6 +23,8 @@ const (
 
 func (s series) ratio(k int) (numerator, denominator int) {
 	switch s {
+	case expSeries:
+		return 1, k
 	case expm1Series:
 		return 1, k + 1
 	case log1pSeries:
@@ -58,7 +61,7 @@ var constantsByLimbs sync.Map
 // constants returns tables with at least the given number of limbs.
 func (f *multiField) constants(limbs int) *constants {
 	// Rounding the length up lets neighbouring precisions share their tables.
-	step := 2
+	step := 1
 	for step*8 < limbs {
 		step *= 2
 	}
@@ -121,7 +124,7 @@ func (f *multiField) coefficients(s series, n, limbs int) []Multi {
 	if known := c.coefficients[s].Load(); known != nil && len(*known) >= n {
 		return *known
 	}
-	list := multiVector(2*n+16, c.limbs)
+	list := multiVector(n+n/2+16, c.limbs)
 	f.SetInt(&list[0], 1)
 	for k := 1; k < len(list); k++ {
 		numerator, denominator := s.ratio(k)
@@ -132,20 +135,31 @@ func (f *multiField) coefficients(s series, n, limbs int) []Multi {
 	return list
 }
 
+// logFraction is the number of fractional bits of roughLog2.
+const logFraction = 16
+
+// roughLog2 returns a little more than log2|z|, in fixed point.
+func (z *Multi) roughLog2() int { return z.exp<<logFraction + mantissaLogs[z.limbFromTop(1)>>57&63] }
+
+var mantissaLogs = func() (logs [64]int) {
+	for i := range logs {
+		logs[i] = int(math.Log2(float64(65+i)/128) * (1 << logFraction))
+	}
+	return logs
+}()
+
 // terms returns the coefficients of s whose terms reach within 2^-bits of the
-// largest at an argument of size 2^log2, and the logarithm of that largest term.
-func (f *multiField) terms(s series, log2 float64, bits, limbs int) (coefficients []Multi, peak float64) {
+// largest, given the argument's roughLog2, and the exponent of that largest term.
+func (f *multiField) terms(s series, log2, bits, limbs int) (coefficients []Multi, peak int) {
 	for k := 0; ; k++ {
 		if k == len(coefficients) {
 			coefficients = f.coefficients(s, k+1, limbs)
 		}
-		size := float64(coefficients[k].exp) + float64(float64(k)*log2)
-		if size < peak-float64(bits) {
+		size := coefficients[k].exp + k*log2>>logFraction
+		if size < peak-bits {
 			return coefficients[:k], peak
 		}
-		if size > peak {
-			peak = size
-		}
+		peak = max(peak, size)
 	}
 }
 
@@ -162,10 +176,12 @@ func (f *multiField) sum(z *Multi, s series, x *Multi) {
 		return
 	}
 	defer f.release(f.used)
-	limbs, log2 := len(z.limbs), x.log2()
+	limbs, log2 := len(z.limbs), x.roughLog2()
 	bits := 64*limbs - guardLoss
 	coefficients, peak := f.terms(s, log2, bits, limbs)
-	width := int(math.Sqrt(float64(len(coefficients))/2)) + 1
+	// Short numbers multiply quickly beside the cost of starting a Dot, and so take wider blocks.
+	blocks := 1 + int(math.Sqrt(float64(len(coefficients)*limbs)/(float64(limbs)/2+24)))
+	width := (len(coefficients) + blocks - 1) / blocks
 	powers, block := f.powers(x, width, limbs), f.series[width+1:2*width+2]
 	total := f.temp(limbs)
 	clear(total.limbs)
@@ -173,8 +189,8 @@ func (f *multiField) sum(z *Multi, s series, x *Multi) {
 	for start, used := (len(coefficients)-1)/width*width, 2; start >= 0; start -= width {
 		n := copy(block[:width], coefficients[start:])
 		block[n] = *total
-		size := max(float64(block[0].exp), float64(total.exp)+float64(float64(width)*log2)) + float64(float64(start)*log2)
-		used = min(limbs, max(used, (bits+8+63-int(peak-size))/64))
+		size := max(block[0].exp, total.exp+width*log2>>logFraction) + start*log2>>logFraction
+		used = min(limbs, max(used, (bits+8+63-peak+size)/64))
 		part := Multi{limbs: top(total.limbs, used)}
 		f.addDot(&part, &multiZero, 1, block[:n+1], powers[:n+1])
 		total.sign, total.exp = part.sign, part.exp
