@@ -33,6 +33,8 @@ type expander struct {
 	from float64
 	// doubt is set once an operation may be undefined.
 	doubt bool
+	// kinked is set once an operation may switch between its branches.
+	kinked bool
 }
 
 func (x *expander) expand(n *node) expansion {
@@ -209,12 +211,19 @@ func (x *expander) choose(op operation, a, b expansion) expansion {
 		}
 		return b
 	}
+	x.kinked = true
 	return x.add(x.scaled(a, Interval{0, 1}), x.scaled(b, Interval{0, 1}))
 }
 
 func (x *expander) function(op operation, a expansion) expansion {
 	merged := x.collapse(a)
 	direction, _ := merged.scale.trend()
+	if op == opFloor {
+		whole := op.applyTotal(x.values(a), Interval{})
+		x.kinked = x.kinked || whole.Width() != 0
+	} else if op.isPiecewise() && merged.factor.Lo < 0 && merged.factor.Hi > 0 {
+		x.kinked = true
+	}
 	switch {
 	case op == opNeg, op == opAbs && merged.factor.Hi <= 0:
 		return x.scaled(a, Point(-1))

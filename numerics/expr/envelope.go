@@ -18,6 +18,7 @@ type Envelope struct {
 	reach Interval
 	// defined says that the expression surely has a value at each of these j.
 	defined bool
+	kinked  bool
 }
 
 // Envelopes start at indices from FirstEnvelope to LastEnvelope.
@@ -35,7 +36,7 @@ func (e *Expr) Envelope(from float64) Envelope {
 		return Envelope{from: from, lead: term{factor: everything}, reach: everything}
 	}
 	whole := x.expand(root)
-	return Envelope{from, x.collapse(whole), x.values(whole), !x.doubt}
+	return Envelope{from, x.collapse(whole), x.values(whole), !x.doubt, x.kinked}
 }
 
 // Range holds all the values.
@@ -47,6 +48,19 @@ func (v Envelope) Signs() Interval { return v.lead.factor }
 // Least is a lower bound on the size of the values.
 func (v Envelope) Least() arith.Magnitude {
 	return arith.Size(v.lead.factor.Smallest()).Times(arith.Magnitude(-v.lead.scale.inverse().logSupremum(v.from) * math.Log2E))
+}
+
+// Most is an upper bound on the size of the values.
+func (v Envelope) Most() arith.Magnitude {
+	return arith.Size(v.lead.factor.Largest()).Times(arith.Magnitude(v.lead.scale.logSupremum(v.from) * math.Log2E))
+}
+
+// Smooth says Yes if the expression has no kink or jump here, and is otherwise undecided.
+func (v Envelope) Smooth() Verdict {
+	if v.kinked {
+		return Undecided
+	}
+	return Yes
 }
 
 // Sum is an upper bound on the sum of the sizes of the values at the integers.
@@ -110,9 +124,8 @@ func (e *Expr) MostlyZero(name string) Verdict {
 // isWave reports whether n is an analytic function, other than zero, of one angle
 // that never repeats. It then has finitely many zeros, each met at most once.
 func (n *node) isWave(name string) bool {
-	angles, analytic := map[string]bool{}, true
+	angles := map[string]bool{}
 	rest := n.rewrite(func(part *node) *node {
-		analytic = analytic && !part.op.isPiecewise()
 		if (part.op == opSin || part.op == opCos) && part.left.constantSlope(name) != nil && part.period(name) == 0 {
 			angles[part.left.String()] = true
 			return integer(1)
@@ -120,7 +133,7 @@ func (n *node) isWave(name string) bool {
 		return part
 	})
 	value, err := (&Expr{n}).At(map[string]*big.Rat{name: big.NewRat(1009, 1)}, 8)
-	return analytic && len(angles) == 1 && len(rest.variables()) == 0 && err == nil && value.Value.Sign() != 0
+	return !n.piecewise() && len(angles) == 1 && len(rest.variables()) == 0 && err == nil && value.Value.Sign() != 0
 }
 
 // Oscillates reports whether some sine's angle or some floor's operand grows without bound.
@@ -175,4 +188,12 @@ func (e *Expr) Term(name string, index int64, bits int) (*big.Float, error) {
 		return nil, fmt.Errorf("at %s = %d, %w", name, index, err)
 	}
 	return value.Value, nil
+}
+
+// Piecewise reports whether the expression applies abs, min, max, floor, sign or step to a variable.
+func (e *Expr) Piecewise() bool { return e.root.piecewise() }
+
+func (n *node) piecewise() (found bool) {
+	n.walk(func(part *node) { found = found || part.op.isPiecewise() && len(part.variables()) > 0 })
+	return found
 }

@@ -380,3 +380,12 @@ func (n *node) enclose(lookup Lookup) (result Interval, ok bool) {
 	}
 	return n.op.apply(left, right)
 }
+
+// Plus returns a + b.
+func (a Interval) Plus(b Interval) Interval { return a.add(b) }
+
+// Times returns x·a.
+func (a Interval) Times(x float64) Interval { return a.mul(Point(x)) }
+
+// Within returns the part of a that lies in b.
+func (a Interval) Within(b Interval) Interval { return a.clamp(b.Lo, b.Hi) }

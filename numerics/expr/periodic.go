@@ -32,10 +32,8 @@ func lcm(a, b int) int {
 
 // constantSlope returns the derivative of an affine function, and otherwise nil.
 func (n *node) constantSlope(name string) *node {
-	smooth := true
-	n.walk(func(part *node) { smooth = smooth && (!part.op.isPiecewise() || len(part.variables()) == 0) })
 	folded, err := fold(n)
-	if err != nil || !smooth {
+	if err != nil || n.piecewise() {
 		return nil
 	}
 	slope, err := fold(folded.derivative(name))

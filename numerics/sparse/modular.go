@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
 )
@@ -12,25 +13,29 @@ import (
 // most the true one, and less only if the prime divides every largest minor.
 var primes = [...]uint64{1<<63 - 25, 1<<63 - 165, 1<<63 - 259}
 
-// judge returns the rank of the matrix, and whether the values lie in its range,
-// without any rounding.
-func (m *matrix) judge(ctx context.Context, values *arith.Decimals) (rank int, solvable bool, err error) {
+// IndependentRows returns a largest set of independent rows of a matrix, and
+// whether the values lie in its range, without any rounding.
+func IndependentRows(ctx context.Context, entries *arith.Decimals, values *arith.Decimals) (rows []int, solvable bool, err error) {
+	m := matrix{entries: entries, rows: values.Len(), columns: entries.Len() / values.Len()}
 	extended := 0
 	for _, prime := range primes {
 		e := echelon{prime: prime, powers: map[int]uint64{}}
 		for j := 0; j < m.columns && len(e.pivots) < m.rows; j++ {
 			if err := ctx.Err(); err != nil {
-				return 0, false, err
+				return nil, false, err
 			}
 			e.add(m.rows, func(i int) arith.Decimal { return m.entries.At(i*m.columns + j) })
 		}
-		if rank = max(rank, len(e.pivots)); rank == m.rows {
-			return rank, true, nil
+		if len(e.pivots) > len(rows) {
+			rows = slices.Sorted(slices.Values(e.pivots))
+		}
+		if len(rows) == m.rows {
+			return rows, true, nil
 		}
 		e.add(m.rows, values.At)
 		extended = max(extended, len(e.pivots))
 	}
-	return rank, extended == rank, nil
+	return rows, extended == len(rows), nil
 }
 
 // echelon holds independent columns modulo a prime. Each is 1 at its pivot and 0 at the pivots before it.

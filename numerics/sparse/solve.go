@@ -246,7 +246,8 @@ func (j *job) resolves(doubt float64, more ...arith.Decimal) bool {
 // rungs find a ray at the same rank, the second one far below the input's digits.
 func (p *path) infeasibility(ctx context.Context, level int, ray, lastRay *rayError) (*outcome, error) {
 	if m, exact := p.source.(*matrix); exact && !p.loss.Kind.Classifies() && p.loss.Tube().Sign() == 0 {
-		rank, solvable, err := m.judge(ctx, p.listed)
+		rows, solvable, err := IndependentRows(ctx, m.entries, p.listed)
+		rank := len(rows)
 		if err != nil || solvable {
 			return nil, err
 		}
