@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"math/big"
@@ -153,25 +152,25 @@ func (e *Expr) Oscillates() (found bool) {
 // which the expression, taken for those integers in steps of stride, is undefined,
 // or negative if that is forbidden. Intervals clear long stretches at once, and
 // the search gives up silently after a few thousand doubtful terms.
-func (e *Expr) CheckTerms(ctx context.Context, name string, first, last, stride int64, allowNegative bool) error {
+func (e *Expr) CheckTerms(name string, first, last, stride int64, allowNegative bool) error {
 	encloser, err := NewEncloser(e, []string{name}, []Interval{{float64(first), float64(last)}})
 	if err != nil {
 		return err
 	}
-	budget := 4096
+	budget := 1 << 16
 	var check func(first, count int64) error
 	check = func(first, count int64) error {
 		values, defined := encloser.Enclose([]Interval{{float64(first), float64(first + (count-1)*stride)}})
 		if defined && (allowNegative || values.Lo >= 0) || budget <= 0 {
-			return ctx.Err()
+			return nil
 		}
-		if count > 1 {
+		if budget--; count > 1 {
 			if err := check(first, count/2); err != nil {
 				return err
 			}
 			return check(first+count/2*stride, count-count/2)
 		}
-		budget--
+		budget -= 16
 		value, err := e.Term(name, first, 8)
 		if err == nil && !allowNegative && value.Sign() < 0 {
 			return fmt.Errorf("at %s = %d it is negative", name, first)

@@ -76,11 +76,11 @@ func TestClassesLoseTheirPeriodicParts(t *testing.T) {
 }
 
 func TestUndefinedTermsAreNamed(t *testing.T) {
-	err := MustParse("1/(j - 123456789)").CheckTerms(t.Context(), "j", 1, 1<<40, 1, true)
+	err := MustParse("1/(j - 123456789)").CheckTerms("j", 1, 1<<40, 1, true)
 	if err == nil || !strings.Contains(err.Error(), "at j = 123456789") {
 		t.Errorf("got %v", err)
 	}
-	if err := MustParse("1/(j - 2.5)").CheckTerms(t.Context(), "j", 1, 1<<40, 1, true); err != nil {
+	if err := MustParse("1/(j - 2.5)").CheckTerms("j", 1, 1<<40, 1, true); err != nil {
 		t.Error(err)
 	}
 }

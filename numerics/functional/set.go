@@ -4,7 +4,6 @@
 package functional
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -30,7 +29,7 @@ type Set struct {
 }
 
 // New returns the sequences of the formulas. It fails, naming the index, if a term is undefined.
-func New(ctx context.Context, formulas []*expr.Expr) (*Set, error) {
+func New(formulas []*expr.Expr) (*Set, error) {
 	period := expr.Period(Index, formulas...)
 	s := &Set{formulas: formulas, classes: make([][]*expr.Expr, period)}
 	for i, formula := range formulas {
@@ -43,7 +42,7 @@ func New(ctx context.Context, formulas []*expr.Expr) (*Set, error) {
 			_, err := formula.Term(Index, int64(j), 8)
 			if err == nil {
 				_, defined := class.Eventually(func(expr.Envelope) expr.Verdict { return expr.Yes })
-				err = class.CheckTerms(ctx, Index, int64(j), int64(min(defined, 1<<52))+int64(period), int64(period), true)
+				err = class.CheckTerms(Index, int64(j), int64(min(defined, 1<<52))+int64(period), int64(period), true)
 			}
 			if err != nil {
 				return nil, s.blame(i, err)

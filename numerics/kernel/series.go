@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -95,7 +94,7 @@ func (s *powerSeries) classify() error {
 			return expr.Undecided
 		})
 		last := int64(min(settled, 1<<50)) + int64(s.period)
-		if err := class.coefficient.CheckTerms(context.Background(), index, int64(residue), last, int64(s.period), false); err != nil {
+		if err := class.coefficient.CheckTerms(index, int64(residue), last, int64(s.period), false); err != nil {
 			return &ParameterError{Coefficients, fmt.Errorf("%w; each coefficient must be a number of at least 0", err)}
 		}
 		if zero, from := class.coefficient.Eventually(expr.Envelope.Zero); zero == expr.Yes {

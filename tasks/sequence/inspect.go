@@ -20,9 +20,12 @@ func (Study) Inspect(ctx context.Context, row tasks.Params) (inspection tasks.In
 	if err != nil {
 		return inspection, err
 	}
+	if row.Number("p") != one {
+		return s.inspectLeastNorm(ctx, row)
+	}
 	problem, err := s.problem([]tasks.Params{row})
 	if err != nil {
-		return inspection, err
+		return nothingToShow(err)
 	}
 	problem.SureWeights = true
 	var solution sparse.Solution

@@ -16,11 +16,7 @@ func (s system) leastNorm(ctx context.Context, row tasks.Params) (lp.Solution, e
 	if s.matrix != nil {
 		return lp.SolveMatrix(ctx, s.matrix.Entries, problem)
 	}
-	set, err := functional.New(ctx, s.formulas)
-	if err != nil {
-		return lp.Solution{}, err
-	}
-	return lp.SolveInfinite(ctx, set, problem)
+	return lp.SolveInfinite(ctx, s.formulas, problem)
 }
 
 func (s system) answerLeastNorm(ctx context.Context, row tasks.Params) (answer tasks.Answer, err error) {

@@ -71,6 +71,9 @@ func (Study) Cost(rows []tasks.Params) tasks.Cost {
 	if err != nil {
 		return tasks.Cost{}
 	}
+	if rows[0].Number("p") != one {
+		return s.leastNormCost(rows[0])
+	}
 	n, count := float64(s.values.Len()), float64(len(rows))
 	if s.matrix == nil {
 		return tasks.Cost{Seconds: 1e-3 * n * (1 + n/10) * (3 + count), Bytes: 4e6 + 1e5*n}
@@ -89,9 +92,18 @@ func (Study) Solve(ctx context.Context, rows []tasks.Params, emit tasks.Emit) er
 	if err != nil {
 		return err
 	}
+	emitAll := func(answer tasks.Answer, err error) error {
+		for i := 0; i < len(rows) && err == nil; i++ {
+			emit(i, answer)
+		}
+		return err
+	}
+	if rows[0].Number("p") != one {
+		return emitAll(s.answerLeastNorm(ctx, rows[0]))
+	}
 	problem, err := s.problem(rows)
 	if err != nil {
-		return err
+		return emitAll(unsolvable(err))
 	}
 	return sparse.Solve(ctx, problem, func(i int, solution sparse.Solution) { emit(i, answerOf(solution, problem)) })
 }
