@@ -90,8 +90,8 @@ func (float64Field) Log(z, x *float64) {
 func (float64Field) SinCos(sin, cos, x *float64) {
 	angle := *x
 	*sin, *cos = math.Sincos(angle)
-	// Package math loses relative accuracy next to a multiple of π/2.
-	if size := math.Abs(angle); size > 1 && min(math.Abs(*sin), math.Abs(*cos)) < size*0x1p-40 {
+	// Package math loses relative accuracy next to a multiple of π/2, and sooner at a huge angle.
+	if size := math.Abs(angle); size >= 0x1p29 || size > 1 && min(math.Abs(*sin), math.Abs(*cos)) < size*0x1p-45 {
 		s, c := Double{Hi: angle}.sinCos()
 		*sin, *cos = s.Hi, c.Hi
 	}

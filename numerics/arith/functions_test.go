@@ -1,6 +1,7 @@
 package arith
 
 import (
+	"math"
 	"math/big"
 	"testing"
 
@@ -66,6 +67,19 @@ func (o oracle) erf(x *big.Float) *big.Float {
 
 func TestFunctionsMatchTheirSeries(t *testing.T) {
 	onEveryRung(t, checkFunctions[float64], checkFunctions[Double], checkFunctions[Multi])
+}
+
+func TestHugeAnglesKeepTheirRelativeAccuracy(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		angle := (float64(rapid.Int64Range(1, 1<<45).Draw(t, "half turns")) + 1e-3) * math.Pi
+		var sin, cos float64
+		Float64.SinCos(&sin, &cos, &angle)
+		f := Multiprecision(128)
+		want := f.New()
+		f.SetFloat64(want, angle)
+		f.SinCos(want, f.New(), want)
+		expect(t, Float64, "Sin", &sin, f.Big(want), f.Big(want), 4)
+	})
 }
 
 func checkFunctions[T any](t *rapid.T, f Field[T]) {
