@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 )
 
 // A variable of the linear program is a row, numbered from 0, or after the rows
@@ -155,7 +156,7 @@ func (b *basis[T]) follow(entering variable) {
 // sound reports, after follow and release, whether the pivot is more than the
 // rounding of the basis could make of a zero.
 func (b *basis[T]) sound(leaving variable) bool {
-	noise := (b.drift + b.unit*b.cancelled) * sumAbs(floats(b.f, b.turn[:b.n]))
+	noise := (b.drift + b.unit*b.cancelled) * blas.SumAbs(floats(b.f, b.turn[:b.n]))
 	return magnitude(b.f, b.pivotOf(leaving)) > 4*noise
 }
 

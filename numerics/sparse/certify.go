@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 )
 
 const (
@@ -54,7 +55,7 @@ func (r *rung[T]) certify(ctx context.Context, it *iterate[T], g goal) (*certifi
 	}
 	if c.binds {
 		level := r.f.Float64(it.level)
-		c.compare(level, c.spread(func(s step[T]) *T { return s.level }), r.columnSize*sumAbs(floats(r.f, it.dual)))
+		c.compare(level, c.spread(func(s step[T]) *T { return s.level }), r.columnSize*blas.SumAbs(floats(r.f, it.dual)))
 	}
 	if c.flawed {
 		return c, nil
@@ -141,7 +142,7 @@ func (c *certificate[T]) checkWeights() {
 	if c.unbound() {
 		spare := c.decimal(c.goal.Radius)
 		c.f.Sub(spare, spare, c.norm(c.atoms))
-		c.compare(c.f.Float64(spare), sumAbs(c.weightErrors), scale)
+		c.compare(c.f.Float64(spare), blas.SumAbs(c.weightErrors), scale)
 	}
 }
 
@@ -176,7 +177,7 @@ func (c *certificate[T]) checkSites(ctx context.Context) error {
 	}
 	noise := c.priceNoise(c.dual, c.level)
 	width := c.spread(func(s step[T]) *T {
-		return scalar(f, c.columnSize*sumAbs(floats(f, s.dual))+magnitude(f, s.level)+noise)
+		return scalar(f, c.columnSize*blas.SumAbs(floats(f, s.dual))+magnitude(f, s.level)+noise)
 	})
 	found, err := c.source.scan(ctx, query[T]{
 		dual: c.dual, level: c.level, width: min(width, level/100), support: c.atoms, settled: true, tolerance: c.tolerance(),
@@ -205,7 +206,7 @@ func (c *certificate[T]) checkSites(ctx context.Context) error {
 		}
 	}
 	// A sum of n terms errs by at most n units of their magnitudes.
-	c.excess += noise + math.Ldexp(float64(len(c.dual))*c.columnSize*sumAbs(floats(f, c.dual)), -f.Bits())
+	c.excess += noise + math.Ldexp(float64(len(c.dual))*c.columnSize*blas.SumAbs(floats(f, c.dual)), -f.Bits())
 	switch {
 	case len(c.missing) > 0:
 	case found.unfinished:

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 	"github.com/kernsweep/kernsweep/numerics/sparse/peaks"
 )
 
@@ -109,7 +110,7 @@ func (c *continuum[T]) scan(ctx context.Context, q query[T]) (found survey[T], e
 	known := func(p peaks.Point) bool {
 		return slices.ContainsFunc(tops, func(top peaks.Point) bool { return top.Distance(p) < peaks.Resolution })
 	}
-	noise := math.Ldexp(c.geometry.noise*sumAbs(floats(c.f, coefficients)), -c.f.Bits())
+	noise := math.Ldexp(c.geometry.noise*blas.SumAbs(floats(c.f, coefficients)), -c.f.Bits())
 	for _, start := range starts {
 		if err := ctx.Err(); err != nil {
 			return found, err
@@ -133,7 +134,7 @@ func (c *continuum[T]) scan(ctx context.Context, q query[T]) (found survey[T], e
 // if the query asks for one, and otherwise a guess.
 func (c *continuum[T]) starts(ctx context.Context, coefficients []T, q query[T]) (starts [][]T, proof peaks.Proof, err error) {
 	rounded := floats(c.f, coefficients)
-	rounding := c.rounded.Rounding(sumAbs(rounded))
+	rounding := c.rounded.Rounding(blas.SumAbs(rounded))
 	switch {
 	case q.tolerance > 0 && rounding < q.tolerance/10:
 		proof, err = c.rounded.Prove(ctx, rounded, q.tolerance)

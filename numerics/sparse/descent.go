@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 	"github.com/kernsweep/kernsweep/numerics/linalg"
 	"github.com/kernsweep/kernsweep/numerics/loss"
 )
@@ -201,7 +202,7 @@ func (d *descent[T]) touchNoise() float64 {
 
 // objectiveNoise is how much of a change in the objective may be rounding.
 func (d *descent[T]) objectiveNoise() float64 {
-	return 4 * (d.unit*float64(len(d.dual))*magnitude(d.f, d.objective) + d.fitNoise(d.atoms)*sumAbs(floats(d.f, d.dual)))
+	return 4 * (d.unit*float64(len(d.dual))*magnitude(d.f, d.objective) + d.fitNoise(d.atoms)*blas.SumAbs(floats(d.f, d.dual)))
 }
 
 // fell reports whether the objective is no higher than it was, as far as rounding tells.

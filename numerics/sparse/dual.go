@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 )
 
 // A breach is a basic variable outside its stretch.
@@ -54,7 +55,7 @@ func (s *simplex[T]) dualPhase(ctx context.Context) (pivots int, err error) {
 
 // turnSpread is the factor by which a leaving variable magnifies the rounding of a prediction.
 func (s *simplex[T]) turnSpread() float64 {
-	return sumAbs(floats(s.f, s.turn[:s.n])) + magnitude(s.f, &s.turn[s.n])/s.rung.columnSize
+	return blas.SumAbs(floats(s.f, s.turn[:s.n])) + magnitude(s.f, &s.turn[s.n])/s.rung.columnSize
 }
 
 func (s *simplex[T]) chooseLeaving(lengths []float64, excused map[variable]bool) breach {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 )
 
 // exchange solves a linear program over a source's columns: it solves on a pool,
@@ -157,7 +158,7 @@ func (e *exchange[T]) optimiseFeasible(ctx context.Context) error {
 			return arith.ErrPrecision
 		}
 		ray := e.turn[:e.n]
-		level := scalar(e.f, 4*e.negligible()*e.rung.columnSize*sumAbs(floats(e.f, ray)))
+		level := scalar(e.f, 4*e.negligible()*e.rung.columnSize*blas.SumAbs(floats(e.f, ray)))
 		found, err := e.rung.source.scan(ctx, query[T]{dual: ray, level: level})
 		if err != nil {
 			return err

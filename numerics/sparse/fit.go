@@ -7,6 +7,7 @@ import (
 	"math/big"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 	"github.com/kernsweep/kernsweep/numerics/kernel"
 	"github.com/kernsweep/kernsweep/numerics/sample"
 	"github.com/kernsweep/kernsweep/numerics/sparse/peaks"
@@ -192,12 +193,12 @@ func (c *certificate[T]) moveOffsets() []int {
 // drift estimates how far the function is from the true one, over sqrt(K(x,x)).
 func (c *certificate[T]) drift() *big.Float {
 	const steepest = 2.2 // no radial kernel here falls faster, per unit of σ
-	drift := sumAbs(c.weightErrors)*2 + c.unit*magnitude(c.f, c.norm(c.atoms))
+	drift := blas.SumAbs(c.weightErrors)*2 + c.unit*magnitude(c.f, c.norm(c.atoms))
 	if len(c.atoms) > 0 {
 		moves := c.spreads(len(c.deviations[0].moves), func(s step[T]) []T { return s.moves }, c.unit)
 		for k, offset := range c.moveOffsets() {
 			if a := c.atoms[k]; a.jet != nil {
-				drift += steepest * magnitude(c.f, a.weight) * sumAbs(moves[offset:offset+len(a.centre)])
+				drift += steepest * magnitude(c.f, a.weight) * blas.SumAbs(moves[offset:offset+len(a.centre)])
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 )
 
 // stride is the most by which the level falls from one solution to the next.
@@ -78,7 +79,7 @@ func (d *descent[T]) start(ctx context.Context) error {
 
 // floor is the level below which the multiplier of R counts as zero.
 func (d *descent[T]) floor() float64 {
-	return d.faint() * d.columnSize * sumAbs(floats(d.f, d.dual))
+	return d.faint() * d.columnSize * blas.SumAbs(floats(d.f, d.dual))
 }
 
 // reachLevel follows the path to a level, and solves only roughly on the way.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 	"github.com/kernsweep/kernsweep/numerics/linalg"
 	"github.com/kernsweep/kernsweep/numerics/sparse/peaks"
 )
@@ -105,7 +106,7 @@ func (c *certificate[T]) objective() (value arith.Estimate, gap float64) {
 	difference := c.dualValue(dual)
 	f.Sub(difference, primal, difference)
 	size := magnitude(f, primal)
-	err := magnitude(f, difference) + 2*c.fitNoise(c.atoms)*sumAbs(floats(f, dual)) + 4*c.unit*float64(len(dual))*size
+	err := magnitude(f, difference) + 2*c.fitNoise(c.atoms)*blas.SumAbs(floats(f, dual)) + 4*c.unit*float64(len(dual))*size
 	switch {
 	case c.exact:
 		err += c.normError() // the weights meet the constraints only to rounding
@@ -130,7 +131,7 @@ func (c *certificate[T]) dualValue(dual []T) *T {
 	}
 	clamped := arith.CloneVector(f, dual)
 	f.AddScaled(clamped, c.minusOne, c.dual)
-	f.Add(bound, c.level, scalar(f, c.excess+c.columnSize*sumAbs(floats(f, clamped))))
+	f.Add(bound, c.level, scalar(f, c.excess+c.columnSize*blas.SumAbs(floats(f, clamped))))
 	if c.goal.Constrains() {
 		c.loss.DualSum(value, dual, c.values)
 		f.Mul(bound, bound, c.decimal(c.goal.Radius))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 )
 
 // primalPhase pivots until no variable can enter with a gain. It prices by
@@ -55,7 +56,7 @@ func (s *simplex[T]) primalPhase(ctx context.Context) (pivots int, err error) {
 
 // spread is the factor by which an entering variable's gain magnifies the rounding of a price.
 func (s *simplex[T]) spread(entering variable) float64 {
-	spread := sumAbs(floats(s.f, s.change[:len(s.basic)]))
+	spread := blas.SumAbs(floats(s.f, s.change[:len(s.basic)]))
 	if !s.isRow(entering) {
 		spread++
 	}

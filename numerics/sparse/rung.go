@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 	"github.com/kernsweep/kernsweep/numerics/loss"
 )
 
@@ -217,7 +218,7 @@ func (r *rung[T]) reach(c *column[T]) float64 {
 
 // priceNoise is the size of the rounding error in the dual function.
 func (r *rung[T]) priceNoise(dual []T, level *T) float64 {
-	return r.unit * (r.columnSize*sumAbs(floats(r.f, dual)) + magnitude(r.f, level))
+	return r.unit * (r.columnSize*blas.SumAbs(floats(r.f, dual)) + magnitude(r.f, level))
 }
 
 // rowUnit converts a change of row i to one of a prediction: the last row is in units of weight.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 )
 
 // A shadow holds finitely many columns in float64, which is enough to tell most
@@ -25,7 +26,7 @@ func newShadow(entries []float64, rows int, accuracy float64) *shadow {
 	count := len(entries) / rows
 	s := &shadow{rows: rows, entries: entries, accuracy: accuracy, sizes: make([]float64, count), lengths: make([]float64, count)}
 	for j := range count {
-		s.sizes[j], s.lengths[j] = largest(s.column(j)), math.Sqrt(dot(s.column(j), s.column(j)))+1e-150
+		s.sizes[j], s.lengths[j] = largest(s.column(j)), math.Sqrt(blas.Dot(s.column(j), s.column(j)))+1e-150
 	}
 	return s
 }
@@ -97,7 +98,7 @@ type sighting struct {
 // screen returns the columns where |g| may reach floor, highest first.
 func (t *table[T]) screen(dual []float64, floor float64, omitted []bool) (near []sighting) {
 	// g = ratio·(the last g) + column·(the rest of the duals), for any ratio.
-	ratio := dot(dual, t.last) / dot(t.last, t.last)
+	ratio := blas.Dot(dual, t.last) / blas.Dot(t.last, t.last)
 	if !(math.Abs(ratio) < 1e100) {
 		ratio = 0
 	}
@@ -106,14 +107,14 @@ func (t *table[T]) screen(dual []float64, floor float64, omitted []bool) (near [
 		moved = math.Hypot(moved, c-ratio*t.last[i])
 	}
 	copy(t.last, dual)
-	rounding := (t.accuracy + float64(t.rows+4)*0x1p-53) * sumAbs(dual)
+	rounding := (t.accuracy + float64(t.rows+4)*0x1p-53) * blas.SumAbs(dual)
 	for j := range t.ceilings {
 		err := rounding * t.sizes[j]
 		t.ceilings[j] = (math.Abs(ratio)*t.ceilings[j]+moved*t.lengths[j])*(1+1e-9) + err
 		if t.ceilings[j] < floor || omitted[j] {
 			continue
 		}
-		value := dot(t.column(j), dual)
+		value := blas.Dot(t.column(j), dual)
 		if t.ceilings[j] = math.Abs(value) + err; !(t.ceilings[j] < floor) && t.sizes[j] > 0 {
 			near = append(near, sighting{j, value, err})
 		}

@@ -25,19 +25,12 @@ func floats[T any](f arith.Field[T], x []T) []float64 {
 func largest(x []float64) float64 {
 	size := 0.0
 	for _, entry := range x {
-		size = max(size, math.Abs(entry))
+		// A NaN wins, and stays.
+		if entry = math.Abs(entry); entry > size || math.IsNaN(entry) {
+			size = entry
+		}
 	}
 	return size
-}
-
-func sumAbs(x []float64) (sum float64) {
-	arith.Float64.SumAbs(&sum, x)
-	return sum
-}
-
-func dot(x, y []float64) (sum float64) {
-	arith.Float64.Dot(&sum, x, y)
-	return sum
 }
 
 // extend appends n zeros to x.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 )
 
 // newtonStep solves bend·step = slope, if bend, stored by rows, is positive definite.
@@ -40,8 +40,7 @@ func Lift(bend []float64, dim int) float64 {
 	if _, definite := newtonStep(bend, Point{}, dim); definite {
 		return 0
 	}
-	var size float64
-	arith.Float64.SumAbs(&size, bend)
+	size := blas.SumAbs(bend)
 	lift := size/1024 + 1e-300
 	for ; lift < size; lift *= 2 {
 		if _, definite := newtonStep(lifted(bend, dim, lift), Point{}, dim); definite {

@@ -2,8 +2,11 @@ package peaks
 
 import (
 	"math"
+	"sync"
 
-	"github.com/kernsweep/kernsweep/numerics/arith"
+	gonum "gonum.org/v1/gonum/blas"
+
+	"github.com/kernsweep/kernsweep/numerics/blas"
 )
 
 // arena lends storage to a recursion, which gives it back by resetting used.
@@ -39,8 +42,7 @@ func (p *polynomial) atCentre() float64 { return math.Abs(p.coefficients[0]) - p
 // sharpening it once it is below enough. The quadratic part is bounded as a
 // whole, so that near a peak the bound is off by the cube of the cell's size.
 func (p *polynomial) bound(dim int, enough float64) float64 {
-	var total float64
-	arith.Float64.SumAbs(&total, p.coefficients)
+	total := blas.SumAbs(p.coefficients)
 	if total+p.slack < enough {
 		return total + p.slack
 	}
@@ -78,84 +80,46 @@ func (p *polynomial) term(present bool, offset int) float64 {
 	return p.coefficients[offset]
 }
 
-// halve returns the models of the lower and upper half of the cube along an
-// axis. Trailing coefficients below tiny go into the slack, so that smaller
-// cells have lower degrees.
-func (p *polynomial) halve(axis int, tiny float64, memory *arena) (halves [2]polynomial) {
-	trimmed := p.trim(tiny, memory)
-	side, stride, from := trimmed.sides[axis], trimmed.strides()[axis], trimmed.coefficients
-	for k := range halves {
-		halves[k] = polynomial{sides: trimmed.sides, coefficients: memory.take(len(from)), slack: trimmed.slack}
-		clear(halves[k].coefficients)
-	}
-	lower, upper := halves[0].coefficients, halves[1].coefficients
-	var line [maxOrder + 2]float64
-	for block := 0; block < len(from); block += side * stride {
-		for start := block; start < block+stride; start++ {
-			length := side
-			for length > 0 && from[start+(length-1)*stride] == 0 {
-				length--
-			}
-			for j := range length {
-				line[j] = from[start+j*stride]
-			}
-			line[length] = 0
-			for k := range length {
-				even, odd, weights := 0.0, 0.0, &halving[k]
-				for j := k; j < length; j += 2 {
-					even += weights[j] * line[j]
-					odd += weights[j+1] * line[j+1]
-				}
-				lower[start+k*stride], upper[start+k*stride] = even-odd, even+odd
-			}
+// halve returns the models of the lower and upper half of the cube along the
+// first axis, which becomes their last: repeated calls take the axes in turn.
+// High powers of that axis go into the slack while they sum to less than tiny, so
+// that smaller cells have lower degrees.
+func (p *polynomial) halve(dim int, tiny float64, memory *arena) (halves [2]polynomial) {
+	side, rest, dropped := p.sides[0], p.sides[1]*p.sides[2], 0.0
+	for ; side > 1; side-- {
+		size := blas.SumAbs(p.coefficients[(side-1)*rest : side*rest])
+		if dropped+size >= tiny {
+			break
 		}
+		dropped += size
+	}
+	sides := p.sides
+	copy(sides[:dim], sides[1:dim])
+	sides[dim-1] = side
+	for k := range halves {
+		halves[k] = polynomial{sides: sides, coefficients: memory.take(rest * side), slack: p.slack + dropped}
+		blas.Implementation{}.Dgemm(gonum.Trans, gonum.NoTrans, rest, side, side,
+			1, p.coefficients, rest, halving()[k], maxOrder+1, 0, halves[k].coefficients, side)
 	}
 	return halves
-}
-
-// trim returns p without its coefficients below tiny, in the smallest array that holds the others.
-func (p *polynomial) trim(tiny float64, memory *arena) polynomial {
-	trimmed := polynomial{sides: [MaxDim]int{1, 1, 1}, slack: p.slack}
-	offset := 0
-	for i := range p.sides[0] {
-		for j := range p.sides[1] {
-			for k := range p.sides[2] {
-				if size := math.Abs(p.coefficients[offset]); size < tiny {
-					trimmed.slack += size
-					p.coefficients[offset] = 0
-				} else {
-					trimmed.sides = [MaxDim]int{i + 1, max(trimmed.sides[1], j+1), max(trimmed.sides[2], k+1)}
-				}
-				offset++
-			}
-		}
-	}
-	sides := trimmed.sides
-	trimmed.coefficients = memory.take(sides[0] * sides[1] * sides[2])[:0]
-	for i := range sides[0] {
-		if sides[2] == p.sides[2] {
-			trimmed.coefficients = append(trimmed.coefficients, p.coefficients[i*p.sides[1]*sides[2]:][:sides[1]*sides[2]]...)
-			continue
-		}
-		for j := range sides[1] {
-			trimmed.coefficients = append(trimmed.coefficients, p.coefficients[(i*p.sides[1]+j)*p.sides[2]:][:sides[2]]...)
-		}
-	}
-	*p = trimmed
-	return trimmed
 }
 
 // maxOrder bounds the order of a Taylor polynomial.
 const maxOrder = 126
 
-// halving[k][j] is the coefficient of h^k in ((h+1)/2)^j.
-var halving = func() (table [maxOrder + 2][maxOrder + 2]float64) {
-	table[0][0] = 1
-	for j := 1; j < len(table); j++ {
-		table[0][j] = table[0][j-1] / 2
-		for k := 1; k <= j; k++ {
-			table[k][j] = (table[k][j-1] + table[k-1][j-1]) / 2
+// halving holds, by rows j, the coefficients of ((h-1)/2)^j and of ((h+1)/2)^j.
+var halving = sync.OnceValue(func() (tables [2][]float64) {
+	const side = maxOrder + 1
+	for half, shift := range []float64{-1, 1} {
+		table := make([]float64, side*side)
+		table[0] = 1
+		for j := 1; j < side; j++ {
+			for k, coefficient := range table[(j-1)*side:][:j] {
+				table[j*side+k] += shift * coefficient / 2
+				table[j*side+k+1] += coefficient / 2
+			}
 		}
+		tables[half] = table
 	}
-	return table
-}()
+	return tables
+})

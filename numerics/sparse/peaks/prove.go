@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/blas"
 	"github.com/kernsweep/kernsweep/numerics/kernel"
 )
 
@@ -189,7 +190,7 @@ func (p *prover[T]) coverGaussian(c cell, points []int, debt, rooted float64) {
 			p.resolve(c, &model, 0)
 			return
 		}
-		if p.clears(&model, 0, p.dim) {
+		if p.clears(&model, p.dim) {
 			return
 		}
 	}
@@ -223,9 +224,7 @@ func (p *prover[T]) model(c cell, points []int, debt float64) (model polynomial,
 
 func (p *prover[T]) finished(points int, slack float64) polynomial {
 	model := p.finish(&p.memory)
-	var size float64
-	arith.Float64.SumAbs(&size, model.coefficients)
-	model.slack = slack + 16*0x1p-53*size
+	model.slack = slack + 16*0x1p-53*blas.SumAbs(model.coefficients)
 	p.work += float64(points * len(model.coefficients))
 	return model
 }
@@ -234,7 +233,7 @@ func (p *prover[T]) finished(points int, slack float64) polynomial {
 // that its model, if it has one, does not clear.
 func (p *prover[T]) split(c cell, model *polynomial, axis int, points []int, debt float64) {
 	switch {
-	case axis == p.dim && model != nil && p.clears(model, 0, 2*p.dim):
+	case axis == p.dim && model != nil && p.clears(model, 2*p.dim):
 	case axis == p.dim:
 		p.cover(c, points, debt)
 	case model == nil:
@@ -242,7 +241,7 @@ func (p *prover[T]) split(c cell, model *polynomial, axis int, points []int, deb
 			p.split(half, nil, axis+1, points, debt)
 		}
 	case !(model.bound(p.dim, p.floor()) < p.floor()):
-		models := model.halve(axis, model.slack/1e4, &p.memory)
+		models := model.halve(p.dim, model.slack/64, &p.memory)
 		for k, half := range c.halve(axis) {
 			p.split(half, &models[k], axis+1, points, debt)
 		}
@@ -250,7 +249,7 @@ func (p *prover[T]) split(c cell, model *polynomial, axis int, points []int, deb
 }
 
 // clears reports whether a model stays below the floor, halving it at most so often.
-func (p *prover[T]) clears(model *polynomial, axis, halvings int) bool {
+func (p *prover[T]) clears(model *polynomial, halvings int) bool {
 	if model.bound(p.dim, p.floor()) < p.floor() {
 		return true
 	}
@@ -258,8 +257,8 @@ func (p *prover[T]) clears(model *polynomial, axis, halvings int) bool {
 		return false
 	}
 	defer func(used int) { p.memory.used = used }(p.memory.used)
-	halves := model.halve(axis, model.slack/1e3, &p.memory)
-	return p.clears(&halves[0], (axis+1)%p.dim, halvings-1) && p.clears(&halves[1], (axis+1)%p.dim, halvings-1)
+	halves := model.halve(p.dim, model.slack/16, &p.memory)
+	return p.clears(&halves[0], halvings-1) && p.clears(&halves[1], halvings-1)
 }
 
 // violated reports, and records, that |g| passes the level at the centre of a cell.
@@ -293,7 +292,7 @@ func (p *prover[T]) resolve(c cell, model *polynomial, depth int) bool {
 		return false
 	}
 	used, axis := p.memory.used, depth%p.dim
-	halves, cells := model.halve(axis, p.tolerance/float64(256*len(model.coefficients)), &p.memory), c.halve(axis)
+	halves, cells := model.halve(p.dim, p.tolerance/float64(16*(depth+8)), &p.memory), c.halve(axis)
 	within := p.resolve(cells[0], &halves[0], depth+1) && p.resolve(cells[1], &halves[1], depth+1)
 	p.memory.used = used
 	return within
