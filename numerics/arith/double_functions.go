@@ -170,7 +170,7 @@ func (x Double) pow(y Double) Double {
 		return x.powInt(int(y.Hi))
 	}
 	// An exponent's absolute error is the power's relative one, so only a small one will do.
-	if x.Hi > 0 && math.Abs(y.Hi*math.Log(x.Hi)) < 1 {
+	if x.Hi > 0 && math.Abs(y.Hi*(math.Log(x.Hi)+x.Lo/x.Hi)) < 2 {
 		return x.log().Mul(y).exp()
 	}
 	return viaMulti(x, func(f *multiField, z, x *Multi) { f.Pow(z, x, f.tempDouble(y)) })

@@ -82,6 +82,16 @@ func TestHugeAnglesKeepTheirRelativeAccuracy(t *testing.T) {
 	})
 }
 
+func TestHugePowerOfANumberNextToOne(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		x, y, o := Double{1, rapid.Float64Range(1, 2).Draw(t, "x") * 0x1p-60}, Double{Hi: 0x1.1p68}, oracle(400)
+		want := o.log(DoubleDouble.Big(&x), o.log(DoubleDouble.Big(&x), big.NewFloat(x.Lo)))
+		want = o.exp(want.Mul(want, big.NewFloat(y.Hi)))
+		DoubleDouble.Pow(&x, &x, &y)
+		expect(t, DoubleDouble, "Pow", &x, want, want, 4)
+	})
+}
+
 func checkFunctions[T any](t *rapid.T, f Field[T]) {
 	o, one := oracle(2*f.Bits()+500), big.NewFloat(1)
 	x, y, z := f.New(), f.New(), f.New()
