@@ -21,7 +21,7 @@ type Answer struct {
 
 type checkedCell struct {
 	column   string
-	estimate arith.Estimate
+	estimate arith.Vast
 }
 
 type textCell struct{ column, text string }
@@ -29,6 +29,11 @@ type textCell struct{ column, text string }
 // Real sets a column that is printed to the digits that hold. An estimate with
 // no digit, or no value, leaves its cell empty and the row imprecise.
 func (a *Answer) Real(column string, estimate arith.Estimate) {
+	a.Vast(column, arith.Vast{Estimate: estimate})
+}
+
+// Vast is Real for a number of any magnitude.
+func (a *Answer) Vast(column string, estimate arith.Vast) {
 	a.reals = append(a.reals, checkedCell{column, estimate})
 }
 

@@ -40,14 +40,9 @@ func newBox[T any](f arith.Field[T], p *problem, points []T, newProbe func(arith
 
 // unitProbe returns a probe that takes coordinates in the unit cube.
 func (b *box[T]) unitProbe(f arith.Field[T]) probe[T] {
-	at, x, lo, length := b.newProbe(f), f.Vector(b.set.Dim), f.New(), f.New()
-	f.SetDecimal(lo, b.set.Domain.Lo)
-	f.SetRat(length, b.set.Domain.Length())
+	at, x, place := b.newProbe(f), f.Vector(b.set.Dim), newPlacer(f, b.set.Domain)
 	return func(values, unit []T) {
-		f.Scale(x, length, unit)
-		for a := range x {
-			f.Add(&x[a], &x[a], lo)
-		}
+		place.fromUnit(x, unit)
 		at(values, x)
 	}
 }
@@ -144,7 +139,7 @@ const maxCreaseDim = 6
 // looseSpots returns the samples that the grid lacks: around the nodes if the
 // kernel is narrower than the grid, and all over if dim is too high for a grid.
 func (b *box[T]) looseSpots(g *grid) (spots []*spot) {
-	f, dim := b.field, b.set.Dim
+	dim := b.set.Dim
 	if len(g.ticks) < 5 {
 		scattered := nodes.Points(arith.Float64, nodes.HaltonPoints(g.budget/4, dim, nodes.Unit))
 		for point := range slices.Chunk(scattered, dim) {
@@ -160,15 +155,9 @@ func (b *box[T]) looseSpots(g *grid) (spots []*spot) {
 	if b.kernel.Form != kernel.Radial || width*float64(len(g.ticks)) > 4 {
 		return spots
 	}
-	lo, scale, x := f.New(), f.New(), f.New()
-	f.SetDecimal(lo, b.set.Domain.Lo)
-	f.SetRat(scale, b.set.Domain.Length())
-	for point := range slices.Chunk(b.points, dim) {
-		node := make([]float64, dim)
+	for node := range slices.Chunk(newPlacer(b.field, b.set.Domain).toUnit(b.points), dim) {
 		for a := range node {
-			f.Sub(x, &point[a], lo)
-			f.Quo(x, x, scale)
-			node[a] = max(0, min(1, f.Float64(x)))
+			node[a] = max(0, min(1, node[a]))
 		}
 		spots = append(spots, &spot{at: node, step: width / 2})
 		for i := range 2 * dim {

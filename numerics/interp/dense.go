@@ -141,7 +141,10 @@ func (b *dense[T]) suprema(ctx context.Context) (lebesgueSup, power arith.Estima
 	}
 	var found []arith.Estimate
 	if b.factor.Dim == 1 {
-		found, err = scatteredLine(b.field, b.problem, b.points, b.newProbe).suprema(ctx, wanted)
+		l := scatteredLine(b.field, b.problem, b.points, b.newProbe)
+		if err = b.prune(ctx, l, wanted); err == nil {
+			found, err = l.suprema(ctx, wanted)
+		}
 	} else {
 		found, err = newBox(b.field, b.problem, b.points, b.newProbe).suprema(ctx, wanted)
 	}

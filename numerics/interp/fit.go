@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
 	"github.com/kernsweep/kernsweep/numerics/linalg"
@@ -207,18 +208,13 @@ func (r *rung[T]) resolve(ctx context.Context, job *fitting, result arith.Estima
 // sampleError returns the largest error at a few points on the domain's diagonal.
 func (r *rung[T]) sampleError(target *quad.Target, g fitted[T]) (arith.Estimate, error) {
 	f, cell := r.field, 1/r.perAxis()
-	sampler, work, x := quad.NewSampler(f, target), f.Vector(5), f.Vector(r.set.Dim)
-	lo, length, value, worst := &work[1], &work[2], &work[3], &work[4]
-	f.SetDecimal(lo, r.set.Domain.Lo)
-	f.SetRat(length, r.set.Domain.Length())
-	axes := make([]quad.Axis[T], len(x))
+	sampler, place, work, x := quad.NewSampler(f, target), newPlacer(f, r.set.Domain), f.Vector(3), f.Vector(r.set.Dim)
+	value, worst, axes := &work[1], &work[2], make([]quad.Axis[T], len(x))
+	for a := range axes {
+		axes[a].Points = x[a : a+1]
+	}
 	for _, fraction := range []float64{0.23 * cell, 0.5 + 0.31*cell, 0.618, 1 - 0.19*cell, 1 - cell/1024} {
-		for a := range x {
-			f.SetFloat64(&x[a], fraction)
-			f.Mul(&x[a], &x[a], length)
-			f.Add(&x[a], &x[a], lo)
-			axes[a].Points = x[a : a+1]
-		}
+		place.fromUnit(x, fractions(f, slices.Repeat([]float64{fraction}, len(x))...))
 		if err := errors.Join(g.on(work[:1], axes), sampler.Eval(value, x)); err != nil {
 			return arith.Estimate{}, err
 		}

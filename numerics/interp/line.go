@@ -44,7 +44,9 @@ type cell[T any] struct {
 	// crest is the fraction near which a wide kernel's bump is highest.
 	crest float64
 	// open marks the ends that are ends of the domain, and not nodes.
-	open    [2]bool
+	open [2]bool
+	// pruned marks a cell that is known to hold no supremum.
+	pruned  bool
 	samples []sample[T]
 }
 
@@ -126,9 +128,11 @@ func (l *line[T]) wide(c *cell[T]) bool {
 func (l *line[T]) suprema(ctx context.Context, wanted int) ([]arith.Estimate, error) {
 	all := make([]int, 0, len(l.cells))
 	for i := l.first; i < len(l.cells); i++ {
-		all = append(all, i)
+		if !l.cells[i].pruned {
+			all = append(all, i)
+		}
 	}
-	if err := l.sampleEnds(ctx); err != nil {
+	if err := l.sampleEnds(ctx, all); err != nil {
 		return nil, err
 	}
 	if err := l.sampleCells(ctx, all, l.firstFractions); err != nil {
@@ -150,11 +154,11 @@ func (l *line[T]) suprema(ctx context.Context, wanted int) ([]arith.Estimate, er
 	return found, nil
 }
 
-func (l *line[T]) sampleEnds(ctx context.Context) error {
+func (l *line[T]) sampleEnds(ctx context.Context, cells []int) error {
 	f := l.field
 	ends, atNode := fractions(f, 0, 1), f.Vector(measures)
 	f.SetInt(&atNode[lebesgue], 1)
-	for i := l.first; i < len(l.cells); i++ {
+	for _, i := range cells {
 		for end, open := range l.cells[i].open {
 			if open {
 				l.newSweep(f)(i, i, &ends[end], l.recorder(f, &ends[end]))

@@ -175,3 +175,33 @@ func inRange[T any](f arith.Field[T], sizes ...float64) error {
 
 // searchDigits is what a search for a supremum is asked for, leaving room for the other errors.
 func (p *problem) searchDigits() int { return p.digits + 1 + int(math.Log10(float64(2*p.order))) }
+
+// placer maps between the domain and the unit cube.
+type placer[T any] struct {
+	field      arith.Field[T]
+	lo, length *T
+}
+
+func newPlacer[T any](f arith.Field[T], domain nodes.Domain) placer[T] {
+	p := placer[T]{f, f.New(), f.New()}
+	f.SetDecimal(p.lo, domain.Lo)
+	f.SetRat(p.length, domain.Length())
+	return p
+}
+
+func (p placer[T]) fromUnit(x, unit []T) {
+	p.field.Scale(x, p.length, unit)
+	for a := range x {
+		p.field.Add(&x[a], &x[a], p.lo)
+	}
+}
+
+func (p placer[T]) toUnit(x []T) []float64 {
+	unit, offset := make([]float64, len(x)), p.field.New()
+	for a := range x {
+		p.field.Sub(offset, &x[a], p.lo)
+		p.field.Quo(offset, offset, p.length)
+		unit[a] = p.field.Float64(offset)
+	}
+	return unit
+}

@@ -13,7 +13,8 @@ func init() {
 }
 
 var cauchySpectrum = spectrum{
-	density: func(w number) number { return w.neg().exp() },
+	density: func(w number) number { return w.whole(1) },
+	decay:   func(w number) number { return w },
 	tail:    func(w number) number { return w.neg().exp() },
 	moment: func(w number, n int) number {
 		lower, _ := incompleteGamma(2*n+2, w)

@@ -16,7 +16,8 @@ func init() {
 }
 
 var gaussianSpectrum = spectrum{
-	density: func(w number) number { return w.mul(w).over(-4).exp().quo(w.pi().sqrt()) },
+	density: func(w number) number { return w.pi().sqrt().reciprocal() },
+	decay:   func(w number) number { return w.mul(w).over(4) },
 	tail: func(w number) number {
 		_, upper := incompleteGamma(1, w.mul(w).over(4))
 		return upper.mul(w).over(2).quo(w.pi().sqrt())

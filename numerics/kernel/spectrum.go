@@ -10,10 +10,12 @@ import (
 // spectrum is the Fourier transform of a radial kernel in dim 1 at σ = 1,
 // divided by π so that it is a probability density on w > 0. It decreases.
 type spectrum struct {
-	density func(w number) number
+	// The density is exp(-decay)·density, since it may be far below the rung's range. A nil decay is 0.
+	density, decay func(w number) number
 	// tail is the density's integral from w on.
 	tail func(w number) number
-	// moment is the integral of density(v)·(v/w)^n up to w. If nil, it comes by quadrature.
+	// moment is the integral of density(v)·(v/w)^n up to w. If nil, as decay
+	// must then be, it comes by quadrature.
 	moment func(w number, n int) number
 }
 
@@ -22,15 +24,26 @@ type spectrum struct {
 // an unknown Estimate where the result is out of the ladder's range.
 func (t Traits) HasTransform() bool { return t.spectrum != nil }
 
-// TransformFloor returns the least value of k^ on [-band·π, band·π].
-func (k *Kernel) TransformFloor(band *big.Rat, digits int) arith.Estimate {
-	floor := k.transform(band, digits, func(w number) number {
-		return k.spectrum.density(w.mul(w.pi())).mul(w.pi()).mul(w.rat(k.Sigma.Rat()))
+// TransformFloor returns the least value of k^ on [-band·π, band·π], as
+// floor·10^-tens. tens is even, and 0 unless the value is below 10^-400.
+func (k *Kernel) TransformFloor(band *big.Rat, digits int) (floor arith.Estimate, tens *big.Int) {
+	tens = new(big.Int)
+	floor = k.transform(band, digits, func(w number) number {
+		w = w.mul(w.pi())
+		floor := k.spectrum.density(w).mul(w.pi()).mul(w.rat(k.Sigma.Rat()))
+		if k.spectrum.decay == nil {
+			return floor
+		}
+		decay := k.spectrum.decay(w)
+		if decay.float() > 1000 {
+			logTen := w.whole(10).apply(w.field.Log)
+			whole := decay.quo(logTen).over(2).apply(w.field.Floor).times(2)
+			w.field.Big(whole.value).Int(tens)
+			decay = decay.sub(whole.mul(logTen))
+		}
+		return floor.mul(decay.neg().exp())
 	})
-	if floor.IsExact() { // it underflowed
-		return arith.Estimate{}
-	}
-	return floor
+	return floor, tens
 }
 
 // TransformTail returns the integral of k^/2π over |ξ| > limit.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/big"
 	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
+	"github.com/kernsweep/kernsweep/numerics/internal/lobatto"
 	"github.com/kernsweep/kernsweep/numerics/kernel"
 )
 
@@ -14,7 +16,7 @@ const (
 	// maxGreedyDim keeps the corners of the cube countable.
 	maxGreedyDim = 16
 	// screenBits is how well the first pass over all candidates must know the largest power.
-	screenBits = 16
+	screenBits = 20
 	// refereeBits are added to separate the leaders. Powers that still agree, to about 300 digits, tie.
 	refereeBits = 1024
 )
@@ -57,6 +59,7 @@ func screen[T any](ctx context.Context, f arith.Field[T], job *selection) (struc
 	defer arith.Phase(ctx, "greedy", f.Bits())()
 	set := job.set
 	first, referee := newPowers(f, job), newPowers(arith.Multiprecision(f.Bits()+refereeBits), job)
+	guide := newGuide(job, f.Bits())
 	var open []int
 	for c := range Candidates(set.count, set.Dim) {
 		repeatsCentre := set.Dim == 1 && c == 3
@@ -67,8 +70,11 @@ func screen[T any](ctx context.Context, f arith.Field[T], job *selection) (struc
 	for len(set.picks) < set.count {
 		leaders := open // past the kernel's rank every power is zero
 		if rank := job.kernel.Rank; rank == 0 || len(set.picks) < rank {
+			if guide != nil {
+				leaders = first.shortlist(guide, open)
+			}
 			var err error
-			if leaders, err = first.leaders(ctx, open); err != nil {
+			if leaders, err = first.leaders(ctx, leaders); err != nil {
 				return struct{}{}, err
 			}
 			if len(leaders) > 1 {
@@ -85,6 +91,7 @@ func screen[T any](ctx context.Context, f arith.Field[T], job *selection) (struc
 }
 
 // powers follows the power function at those candidates that it is asked about.
+// The anchors of a guide are numbered after the candidates.
 type powers[T any] struct {
 	*selection
 	field     arith.Field[T]
@@ -105,7 +112,7 @@ type track[T any] struct {
 }
 
 func newPowers[T any](f arith.Field[T], job *selection) *powers[T] {
-	tracks := make([]*track[T], Candidates(job.set.count, job.set.Dim))
+	tracks := make([]*track[T], Candidates(job.set.count, job.set.Dim)+guideDegree+1)
 	return &powers[T]{job, f, kernel.On(f, job.kernel), tracks, f.Vector(2)}
 }
 
@@ -130,8 +137,12 @@ func (p *powers[T]) follow(c, n int) *track[T] {
 func (p *powers[T]) start(c int) *track[T] {
 	f, dim := p.field, p.set.Dim
 	t := &track[T]{point: f.Vector(dim), basis: f.Vector(p.set.count)[:0], score: f.New()}
-	for axis := range dim {
-		f.SetRat(&t.point[axis], p.set.Domain.At(candidate(c, axis, dim)))
+	if anchor := c - Candidates(p.set.count, dim); anchor >= 0 {
+		f.SetRat(&t.point[0], p.set.Domain.At(new(big.Rat).SetFloat64(lobatto.New(guideDegree)[anchor])))
+	} else {
+		for axis := range dim {
+			f.SetRat(&t.point[axis], p.set.Domain.At(candidate(c, axis, dim)))
+		}
 	}
 	if p.kernel.Form != kernel.Radial {
 		p.evaluator.At(t.score, t.point, t.point)

@@ -58,7 +58,7 @@ func newTask(ctx context.Context, row tasks.Params) (*task, error) {
 	}
 	if t.bounds != nil {
 		setBound(&t.common, "inv_norm_bound", t.bounds.InverseNorm)
-		setBound(&t.common, "power_bound", t.bounds.Power)
+		setBound(&t.common, "power_bound", arith.Vast{Estimate: t.bounds.Power})
 	}
 	return t, nil
 }
@@ -74,8 +74,8 @@ func (t *task) whySingular(row tasks.Params) string {
 	return "the kernel's sections at these nodes are linearly dependent"
 }
 
-func setBound(answer *tasks.Answer, column string, bound arith.Estimate) {
-	if answer.Real(column, bound); !bound.Known() {
+func setBound(answer *tasks.Answer, column string, bound arith.Vast) {
+	if answer.Vast(column, bound); !bound.Known() {
 		answer.Note("%s is beyond the range of the arithmetic", column)
 	}
 }
