@@ -56,7 +56,8 @@ func (Study) Schema() tasks.Schema {
 		// Each row sleeps for so many milliseconds, and hashes so many times.
 		{Name: "sleep", Kind: tasks.Count},
 		{Name: "spin", Kind: tasks.Count},
-		// mib is what a task claims to need.
+		// A task claims to need so many seconds more than it does, and so many MiB.
+		{Name: "seconds", Kind: tasks.Count},
 		{Name: "mib", Kind: tasks.Count},
 	}
 	return tasks.Schema{Name: "drill", Keys: keys, Columns: []string{"value", "together"}, Digits: 8}
@@ -67,7 +68,10 @@ func (Study) Check(context.Context, tasks.Params) error { return nil }
 
 // Cost implements tasks.Study. It ignores sleep, like an estimate that is far too low.
 func (Study) Cost(rows []tasks.Params) tasks.Cost {
-	return tasks.Cost{Seconds: 1e-7 * float64(len(rows)*rows[0].Count("spin")), Bytes: float64(rows[0].Count("mib")) * (1 << 20)}
+	return tasks.Cost{
+		Seconds: 1e-7*float64(len(rows)*rows[0].Count("spin")) + float64(rows[0].Count("seconds")),
+		Bytes:   float64(rows[0].Count("mib")) * (1 << 20),
+	}
 }
 
 // Inspect implements tasks.Study.
