@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -68,7 +69,11 @@ func NewPool(options Options) *Pool {
 		slots:   semaphore.NewWeighted(int64(options.Jobs)),
 		memory:  semaphore.NewWeighted(options.Memory),
 	}
-	p.retirer = time.AfterFunc(idleLife, func() { p.retire(idleLife) })
+	p.retirer = time.AfterFunc(idleLife, func() {
+		if p.retire(idleLife); p.running.Load() == 0 {
+			debug.FreeOSMemory()
+		}
+	})
 	return p
 }
 

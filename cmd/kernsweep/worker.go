@@ -6,6 +6,7 @@ import (
 	"math"
 	"net"
 	"net/http"
+	"runtime"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -15,6 +16,8 @@ import (
 	"github.com/kernsweep/kernsweep/internal/machine"
 	"github.com/kernsweep/kernsweep/worker"
 )
+
+const jobsPerThread = 8
 
 func workerCommand() *cli.Command {
 	return &cli.Command{
@@ -60,6 +63,8 @@ func serveTasks(c *cli.Context) error {
 		return err
 	}
 	defer pool.Close()
+	// The children compute. This process passes messages on, and more threads would only wake each other.
+	runtime.GOMAXPROCS(1 + c.Int("jobs")/jobsPerThread)
 	return connected(0, 0, func(c *cli.Context, l *ledger.Ledger) error {
 		member := worker.NewMember(pool, l)
 		if c.IsSet("listen") {

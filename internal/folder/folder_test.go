@@ -177,8 +177,8 @@ func TestOnlyFinalRowsStayAndAreReused(t *testing.T) {
 
 	for settings, want := range map[string]string{
 		"task=[3, 2, 9, 1]; timeout=1h": "pending, imprecise b, pending, ok a",
-		"task=1; let={twice: [1, 2]}":  "ok a, ok a",
-		"task=1; digits=5":           "pending",
+		"task=1; let={twice: [1, 2]}":   "ok a, ok a",
+		"task=1; digits=5":              "pending",
 	} {
 		plan := drill.Plan(t, strings.Split(settings, "; ")...)
 		f, err := Create(dir, plan, Provenance{})
