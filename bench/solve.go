@@ -10,6 +10,7 @@ import (
 
 	"github.com/kernsweep/kernsweep/internal/sweep"
 	"github.com/kernsweep/kernsweep/tasks"
+	"github.com/kernsweep/kernsweep/tasks/approximation"
 	"github.com/kernsweep/kernsweep/tasks/interpolation"
 	"github.com/kernsweep/kernsweep/tasks/sequence"
 )
@@ -19,6 +20,7 @@ import (
 const solveCommand = "solve"
 
 var studies = tasks.Registry{
+	approximation.Study{},
 	interpolation.Study{},
 	sequence.Study{},
 }
