@@ -11,6 +11,7 @@ import (
 	"github.com/kernsweep/kernsweep/numerics/arith"
 	"github.com/kernsweep/kernsweep/numerics/kernel"
 	"github.com/kernsweep/kernsweep/numerics/nodes"
+	"github.com/kernsweep/kernsweep/numerics/sample"
 )
 
 // Version is that of the files that this build writes, and the newest that it reads.
@@ -43,33 +44,10 @@ type Model struct {
 	Sequence *Terms `json:"sequence,omitempty"`
 }
 
-// Column is a column of the data, whose value v is (v - Offset)·Factor when scaled.
+// Column is a column of the data, with the scale that takes it to the function's units.
 type Column struct {
-	Name   string        `json:"name"`
-	Offset arith.Decimal `json:"offset"`
-	Factor arith.Decimal `json:"factor"`
-}
-
-// Unscaled returns the column that scaling leaves as it is.
-func Unscaled(name string) Column { return Column{Name: name, Factor: arith.NewDecimal(1, 0)} }
-
-// Scale takes a value from the data's units to the function's, exactly.
-func (c Column) Scale(value arith.Decimal) arith.Decimal { return value.Sub(c.Offset).Mul(c.Factor) }
-
-// Stretch takes a difference of values from the function's units to the data's.
-func (c Column) Stretch(e arith.Estimate) arith.Estimate {
-	if c.Factor == arith.NewDecimal(1, 0) {
-		return e
-	}
-	return e.Quo(arith.OfDecimal(c.Factor))
-}
-
-// Unscale takes a value from the function's units to the data's.
-func (c Column) Unscale(e arith.Estimate) arith.Estimate {
-	if c.Offset.Sign() == 0 {
-		return c.Stretch(e)
-	}
-	return c.Stretch(e).Add(arith.OfDecimal(c.Offset))
+	Name string `json:"name"`
+	sample.Scale
 }
 
 // Input is a Column with the range that the data covers, in the data's units.
@@ -95,14 +73,14 @@ type Terms struct {
 // Function returns the model of an approximant on a domain, whose inputs are
 // named as in a target: x, or x1, x2, ...
 func Function(function kernel.Expansion, domain nodes.Domain, digits int) Model {
-	return Model{Digits: digits, Inputs: Coordinates(function.Kernel.Dim, domain), Response: Unscaled("target"), Function: &function}
+	return Model{Digits: digits, Inputs: Coordinates(function.Kernel.Dim, domain), Response: Column{"target", sample.Identity}, Function: &function}
 }
 
 // Coordinates returns the inputs of a function on a domain.
 func Coordinates(dim int, domain nodes.Domain) []Input {
 	inputs := make([]Input, dim)
 	for axis := range inputs {
-		inputs[axis] = Input{Unscaled(fmt.Sprintf("x%d", axis+1)), domain.Lo, domain.Hi}
+		inputs[axis] = Input{Column{fmt.Sprintf("x%d", axis+1), sample.Identity}, domain.Lo, domain.Hi}
 	}
 	if dim == 1 {
 		inputs[0].Name = "x"

@@ -14,6 +14,8 @@ import (
 // Set is an immutable list of lines, each a point with a value.
 type Set struct {
 	points *nodes.Set
+	// axes, unless nil, scale the points, which are then not listed.
+	axes []Scale
 	// lines are the set's own among the points and values.
 	lines []int
 	// The values are either listed or computed.
@@ -117,7 +119,7 @@ func (s *Set) Conflict() *InfeasibleError {
 
 // Points returns the coordinates of s on the rung of f, one point after another.
 func Points[T any](f arith.Field[T], s *Set) []T {
-	all, dim := nodes.Points(f, s.points), s.Dim()
+	all, dim := allPoints(f, s), s.Dim()
 	points := f.Vector(s.Len() * dim)
 	for i, line := range s.lines {
 		f.Copy(points[i*dim:(i+1)*dim], all[line*dim:(line+1)*dim])
@@ -142,4 +144,41 @@ func Values[T any](f arith.Field[T], s *Set) ([]T, error) {
 		f.SetBig(&values[i], all[line])
 	}
 	return values, nil
+}
+
+// Coordinates returns the points as decimals: exactly if they are listed, and
+// otherwise to more than the given precision.
+func (s *Set) Coordinates(bits int) []arith.Decimal {
+	coordinates := make([]arith.Decimal, 0, s.Len()*s.Dim())
+	if s.points.Kind == nodes.Listed {
+		for i := range s.lines {
+			point, _ := s.ListedPoint(i)
+			coordinates = append(coordinates, point...)
+		}
+		return coordinates
+	}
+	f := arith.Multiprecision(bits + 64)
+	for _, x := range Points(f, s) {
+		coordinates = append(coordinates, arith.Round(f.Big(&x), bits*3/10+6))
+	}
+	return coordinates
+}
+
+// WithValues returns the same points with other values, one for each line.
+func (s *Set) WithValues(values func(bits int) ([]*big.Float, error)) *Set {
+	return &Set{points: s.points, axes: s.axes, lines: s.lines, compute: func(bits int) ([]*big.Float, error) {
+		own, err := values(bits)
+		all := make([]*big.Float, s.points.Len())
+		for i := range own {
+			all[s.lines[i]] = own[i]
+		}
+		return all, err
+	}}
+}
+
+// Size returns the 2-norm of the values, to which Negligible is relative.
+func (s *Set) Size() (*big.Float, error) {
+	f := arith.Multiprecision(arith.WideBits)
+	values, err := Values(f, s)
+	return Norm(f, values), err
 }

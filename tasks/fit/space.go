@@ -29,8 +29,10 @@ type workload struct {
 	kernel *kernel.Kernel
 	// train and test count lines.
 	train, test float64
-	rows        []tasks.Params
-	testOnly    bool
+	// extents are the lengths of the scaled inputs' ranges.
+	extents  []float64
+	rows     []tasks.Params
+	testOnly bool
 }
 
 // solution is a fit with what is particular to its space.
