@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/kernsweep/kernsweep/tasks"
 	"github.com/kernsweep/kernsweep/tasks/approximation"
+	"github.com/kernsweep/kernsweep/tasks/fit"
 	"github.com/kernsweep/kernsweep/tasks/interpolation"
 	"github.com/kernsweep/kernsweep/tasks/sequence"
 )
@@ -12,4 +13,5 @@ var studies = tasks.Registry{
 	approximation.Study{},
 	interpolation.Study{},
 	sequence.Study{},
+	fit.Study{},
 }
