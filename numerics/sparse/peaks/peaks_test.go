@@ -93,8 +93,8 @@ func TestTaylorModelsEncloseTheSections(t *testing.T) {
 				p.begin(p.order)
 				p.addGaussian([]int{0}, box.centre, radius)
 				rooted := c[0] * math.Sqrt(decay(&k.Traits, box.gap(p.points[0])))
-				model = p.finished(1, rooted*gaussianRemainder(box.radii.Distance(Point{}), p.order))
-			} else if model, useful = p.model(box, []int{0}, 0); !useful {
+				model = p.finished(1, rooted*gaussianRemainder(box.radii.Distance(Point{}), p.order), nil)
+			} else if model, useful = p.model(box, &legacy{points: []int{0}}); !useful {
 				continue
 			}
 			modelled++

@@ -80,6 +80,21 @@ func (p *polynomial) term(present bool, offset int) float64 {
 	return p.coefficients[offset]
 }
 
+// add adds a polynomial whose sides are no longer.
+func (p *polynomial) add(other *polynomial) {
+	p.slack += other.slack
+	strides, from := p.strides(), other.coefficients
+	for i := range other.sides[0] {
+		for j := range other.sides[1] {
+			line := p.coefficients[i*strides[0]+j*strides[1]:]
+			for k, coefficient := range from[:other.sides[2]] {
+				line[k] += coefficient
+			}
+			from = from[other.sides[2]:]
+		}
+	}
+}
+
 // halve returns the models of the lower and upper half of the cube along the
 // first axis, which becomes their last: repeated calls take the axes in turn.
 // High powers of that axis go into the slack while they sum to less than tiny, so

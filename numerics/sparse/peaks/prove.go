@@ -51,7 +51,8 @@ func (s *Sections[T]) Prove(ctx context.Context, c []T, tolerance float64) (Proo
 		return Proof{}, arith.ErrPrecision
 	}
 	p.order = taylorOrder(&s.traits, s.dim, math.Log2(norm/tolerance))
-	p.cover(p.root(norm), points, rounding)
+	p.mayHandDown = norm*0x1p-53 < tolerance/4096
+	p.cover(p.root(norm), legacy{points: points, debt: rounding})
 	if p.Abandoned = p.work > maxWork; p.Abandoned || p.violations > 0 {
 		p.Excess = math.Inf(1)
 	}
@@ -79,11 +80,13 @@ type prover[T any] struct {
 	Proof
 	ctx context.Context
 	// sizes holds the magnitudes of the coefficients.
-	sizes      []float64
-	tolerance  float64
-	order      int
-	violations int
-	work       float64
+	sizes     []float64
+	tolerance float64
+	order     int
+	// mayHandDown says that the polynomials of some of the sections do not cancel by more than float64 bears.
+	mayHandDown bool
+	violations  int
+	work        float64
 }
 
 // A cell is a box. Its radii are powers of 2, so its halves fill it exactly.
@@ -129,122 +132,158 @@ func (p *prover[T]) stopped() bool {
 // floor is the bound below which a cell holds no peak of interest.
 func (p *prover[T]) floor() float64 { return 1 - p.tolerance }
 
-// cover bounds g on a cube. The points are those that matter on it, and debt
-// bounds what the others and rounding add.
-func (p *prover[T]) cover(c cell, points []int, debt float64) {
+// A legacy is what a cube hands down to its parts.
+type legacy struct {
+	// points are those whose sections are still to be modelled.
+	points []int
+	// settled, unless nil, models the sections that need no new polynomial.
+	settled *polynomial
+	// debt bounds what rounding and all other sections add.
+	debt float64
+}
+
+// negligible is the error that each section may leave in a model for good.
+func (p *prover[T]) negligible() float64 { return p.tolerance / float64(16*p.n) }
+
+// cover bounds g on a cube.
+func (p *prover[T]) cover(c cell, l legacy) {
+	if c.radii[0] < 0x1p-50*c.centre.Distance(Point{}) || c.radii[0] < 0x1p-60 {
+		p.work = math.Inf(1) // float64 cannot tell the halves apart
+	}
 	if p.stopped() {
 		return
 	}
-	if c.radii[0] < 0x1p-50*c.centre.Distance(Point{}) || c.radii[0] < 0x1p-60 {
-		p.work = math.Inf(1) // float64 cannot tell the halves apart
-		return
-	}
-	p.work += 100 * float64(len(points))
-	kept, tiny := make([]int, 0, len(points)), p.tolerance/float64(16*p.n)
-	total, rooted := 0.0, 0.0
-	for _, i := range points {
+	p.work += 100 * float64(10+len(l.points))
+	kept, total, rooted := make([]int, 0, len(l.points)), 0.0, 0.0
+	for _, i := range l.points {
 		value := decay(&p.traits, c.gap(p.points[i]))
-		if reach := p.sizes[i] * value; reach < tiny {
-			debt += reach
+		if reach := p.sizes[i] * value; reach < p.negligible() {
+			l.debt += reach
 		} else {
 			kept, total, rooted = append(kept, i), total+reach, rooted+p.sizes[i]*math.Sqrt(value)
 		}
 	}
-	if total*(1+1e-12)+debt < p.floor() {
+	if l.points = kept; l.settled != nil {
+		total += l.settled.bound(p.dim, math.Inf(1))
+	}
+	if total*(1+1e-12)+l.debt < p.floor() {
 		return
 	}
 	defer func(used int) { p.memory.used = used }(p.memory.used)
 	if p.traits.Gaussian() {
-		p.coverGaussian(c, kept, debt, rooted)
+		p.coverGaussian(c, l, rooted)
 		return
 	}
-	switch model, useful := p.model(c, kept, debt); {
+	switch model, useful := p.model(c, &l); {
 	case !useful:
-		p.split(c, nil, 0, kept, debt)
+		p.split(c, nil, 0, l)
 	case model.slack <= p.tolerance/3:
 		p.resolve(c, &model, 0)
 	case !p.violated(c, &model):
-		p.split(c, &model, 0, kept, debt)
+		p.split(c, &model, 0, l)
 	}
 }
 
 // coverGaussian raises the order of the polynomial rather than halve the cube.
-func (p *prover[T]) coverGaussian(c cell, points []int, debt, rooted float64) {
+// rooted sums the roots of the sections' bounds there, times their coefficients.
+func (p *prover[T]) coverGaussian(c cell, l legacy, rooted float64) {
 	if c.radii[0] > 0.5 {
-		p.split(c, nil, 0, points, debt)
+		p.split(c, nil, 0, l)
 		return
 	}
-	radius := c.radii.Distance(Point{})
-	for _, accuracy := range []float64{0.03, p.tolerance / 8} {
-		order := 2
+	expand := func(accuracy float64) (model polynomial, possible bool) {
+		radius, order := c.radii.Distance(Point{}), 2
 		for ; rooted*gaussianRemainder(radius, order) > accuracy; order++ {
 			if order == [...]int{maxOrder, 80, 40}[p.dim-1] {
-				p.split(c, nil, 0, points, debt)
-				return
+				return model, false
 			}
 		}
 		p.begin(order)
-		p.addGaussian(points, c.centre, c.radii[0])
-		model := p.finished(len(points), debt+rooted*gaussianRemainder(radius, order))
-		if model.slack <= p.tolerance/3 {
-			p.resolve(c, &model, 0)
-			return
-		}
-		if p.clears(&model, p.dim) {
-			return
-		}
+		p.addGaussian(l.points, c.centre, c.radii[0])
+		return p.finished(len(l.points), l.debt+rooted*gaussianRemainder(radius, order), nil), true
 	}
-	p.work = math.Inf(1)
+	if rough, possible := expand(0.03); possible && p.clears(&rough, p.dim) {
+		return
+	}
+	if model, possible := expand(p.tolerance / 8); possible {
+		p.resolve(c, &model, 0)
+	} else {
+		p.split(c, nil, 0, l)
+	}
 }
 
 // model returns a Taylor model on a cube, unless its remainder is too large to
-// be of use. A point near the cube, where the kernel may be rough, enters at the
-// order of the kernel's smoothness only.
-func (p *prover[T]) model(c cell, points []int, debt float64) (model polynomial, useful bool) {
+// be of use, and settles the sections that it has modelled well enough for good.
+// A point near the cube, where the kernel may be rough, enters at the order of
+// the kernel's smoothness only.
+func (p *prover[T]) model(c cell, l *legacy) (model polynomial, useful bool) {
 	radius := c.radii.Distance(Point{})
-	far, near := p.far[:0], p.near[:0]
-	for _, i := range points {
+	done, far, near := p.done[:0], p.far[:0], p.near[:0]
+	var doneSlack, slack float64
+	for _, i := range l.points {
 		r := c.centre.Distance(p.points[i])
-		smooth, rough := remainder(&p.traits, r, radius, p.order), roughRemainder(&p.traits, r, radius)
-		if smooth <= rough {
-			far, debt = append(far, i), debt+p.sizes[i]*smooth
-		} else {
-			near, debt = append(near, i), debt+p.sizes[i]*rough
+		smooth, rough := p.sizes[i]*remainder(&p.traits, r, radius, p.order), p.sizes[i]*roughRemainder(&p.traits, r, radius)
+		switch {
+		case smooth < p.negligible() && p.mayHandDown:
+			done, doneSlack = append(done, i), doneSlack+smooth
+		case smooth <= rough:
+			far, slack = append(far, i), slack+smooth
+		default:
+			near, slack = append(near, i), slack+rough
 		}
-		if !(debt < 0.7) {
+		if !(slack < 0.7) {
 			return model, false
 		}
 	}
-	p.far, p.near = far, near
+	p.done, p.far, p.near = done, far, near
+	if len(done) > 0 {
+		p.begin(p.order)
+		p.add(done, c.centre, c.radii[0], p.order)
+		settled := p.finished(len(done), doneSlack, l.settled)
+		l.settled, l.points = &settled, slices.Concat(far, near)
+	}
 	p.begin(p.order)
 	p.add(far, c.centre, c.radii[0], p.order)
 	p.add(near, c.centre, c.radii[0], p.traits.Smoothness)
-	return p.finished(len(points), debt), true
+	return p.finished(len(l.points), l.debt+slack, l.settled), true
 }
 
-func (p *prover[T]) finished(points int, slack float64) polynomial {
+// finished returns the polynomial that has been added up, plus another unless that is nil.
+func (p *prover[T]) finished(points int, slack float64, other *polynomial) polynomial {
 	model := p.finish(&p.memory)
-	model.slack = slack + 16*0x1p-53*blas.SumAbs(model.coefficients)
-	p.work += float64(points * len(model.coefficients))
+	if model.slack = slack; other != nil {
+		model.add(other)
+	}
+	model.slack += 16 * 0x1p-53 * blas.SumAbs(model.coefficients)
+	p.work += float64((10 + points) * len(model.coefficients))
 	return model
 }
 
 // split covers the parts of a cube, halved along each axis from the given one on,
 // that its model, if it has one, does not clear.
-func (p *prover[T]) split(c cell, model *polynomial, axis int, points []int, debt float64) {
-	switch {
-	case axis == p.dim && model != nil && p.clears(model, 2*p.dim):
-	case axis == p.dim:
-		p.cover(c, points, debt)
-	case model == nil:
-		for _, half := range c.halve(axis) {
-			p.split(half, nil, axis+1, points, debt)
+func (p *prover[T]) split(c cell, model *polynomial, axis int, l legacy) {
+	if axis == p.dim {
+		if model == nil || !p.clears(model, p.dim) {
+			p.cover(c, l)
 		}
-	case !(model.bound(p.dim, p.floor()) < p.floor()):
-		models := model.halve(p.dim, model.slack/64, &p.memory)
-		for k, half := range c.halve(axis) {
-			p.split(half, &models[k], axis+1, points, debt)
-		}
+		return
+	}
+	if model != nil && model.bound(p.dim, p.floor()) < p.floor() {
+		return
+	}
+	defer func(used int) { p.memory.used = used }(p.memory.used)
+	var models, settled [2]*polynomial
+	if model != nil {
+		halves := model.halve(p.dim, model.slack/64, &p.memory)
+		models = [2]*polynomial{&halves[0], &halves[1]}
+	}
+	if l.settled != nil {
+		halves := l.settled.halve(p.dim, p.tolerance/4096, &p.memory)
+		settled = [2]*polynomial{&halves[0], &halves[1]}
+	}
+	for k, half := range c.halve(axis) {
+		l.settled = settled[k]
+		p.split(half, models[k], axis+1, l)
 	}
 }
 

@@ -18,9 +18,9 @@ type expander[T any] struct {
 	sum, moments []T
 	side         int
 	factor       *T
-	// far, near and memory are storage that outlasts one proof.
-	far, near []int
-	memory    arena
+	// The lists of points and memory are storage that outlasts one proof.
+	done, far, near []int
+	memory          arena
 }
 
 func newExpander[T any](s *Sections[T]) *expander[T] {
