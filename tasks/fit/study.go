@@ -21,8 +21,8 @@ var starter string
 
 // spaceNames lists the spaces in the order of their keys and columns.
 var (
-	spaceNames = []string{"hilbert"}
-	spaces     = map[string]space{"hilbert": hilbert{}}
+	spaceNames = []string{"hilbert", "measure"}
+	spaces     = map[string]space{"hilbert": hilbert{}, "measure": measure{}}
 )
 
 func spaceOf(row tasks.Params) space { return spaces[row.Text("space")] }
