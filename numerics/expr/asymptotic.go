@@ -139,6 +139,9 @@ func (x *expander) power(a expansion, exponent Interval) expansion {
 		}
 		return result
 	}
+	if len(a) == 0 && exponent.Lo > 0 {
+		return nil
+	}
 	lead, rest, ratio, ok := x.factored(a)
 	if !ok {
 		lead, rest = x.collapse(a), nil
