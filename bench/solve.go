@@ -11,6 +11,7 @@ import (
 	"github.com/kernsweep/kernsweep/internal/sweep"
 	"github.com/kernsweep/kernsweep/tasks"
 	"github.com/kernsweep/kernsweep/tasks/approximation"
+	"github.com/kernsweep/kernsweep/tasks/density"
 	"github.com/kernsweep/kernsweep/tasks/fit"
 	"github.com/kernsweep/kernsweep/tasks/interpolation"
 	"github.com/kernsweep/kernsweep/tasks/sequence"
@@ -23,6 +24,7 @@ const solveCommand = "solve"
 var studies = tasks.Registry{
 	approximation.Study{},
 	interpolation.Study{},
+	density.Study{},
 	sequence.Study{},
 	fit.Study{},
 }

@@ -40,8 +40,9 @@ type Projection struct {
 	// Negligible says that the distance is below 1e-300 of the target's norm.
 	Negligible bool
 
-	span Span
-	fit  fit
+	span   Span
+	target *quad.Target
+	fit    fit
 }
 
 const (
@@ -56,7 +57,7 @@ const (
 // never do, or the error is arith.ErrCeiling, the distance has fewer digits.
 func Project(ctx context.Context, span Span, target *quad.Target, digits int) (Projection, error) {
 	const levels = 7
-	result := Projection{span: span}
+	result := Projection{span: span, target: target}
 	e := effort{accuracy: arith.DigitBits(digits) + 8}
 	e.order, e.ruleBits = 18+e.accuracy/5, e.accuracy
 	e.bits = span.conditionBits()/2 + span.lostBits() + e.accuracy + 64
@@ -68,7 +69,7 @@ func Project(ctx context.Context, span Span, target *quad.Target, digits int) (P
 		}
 		if current.negligible {
 			// The rule has several points for each function, and some on every piece of the target.
-			return Projection{Distance: arith.Exact(0), Negligible: true, span: span, fit: current}, nil
+			return Projection{Distance: arith.Exact(0), Negligible: true, span: span, target: target, fit: current}, nil
 		}
 		if err == nil && previous.distance != nil {
 			result.fit, result.Distance = current, arith.Agreed(previous.distance, current.distance)
@@ -86,10 +87,10 @@ func Project(ctx context.Context, span Span, target *quad.Target, digits int) (P
 	return result, nil
 }
 
-// Eval returns the best approximation at the given points, if a distance was found.
-func (p Projection) Eval(ctx context.Context, points []*big.Rat) ([]*big.Float, error) {
+// Sample returns the target and its residual at the given points, if a distance was found.
+func (p Projection) Sample(ctx context.Context, points []*big.Rat) (values, residuals []*big.Float, err error) {
 	if p.fit.weights == nil {
-		return nil, arith.ErrCeiling
+		return nil, nil, arith.ErrCeiling
 	}
 	f := p.fit.field.Clone()
 	x, sums := f.Vector(len(points)), f.Vector(len(points))
@@ -98,14 +99,17 @@ func (p Projection) Eval(ctx context.Context, points []*big.Rat) ([]*big.Float, 
 	}
 	basis, err := p.span.sample(ctx, f, x)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	linalg.MulTransposeVector(f, sums, basis, p.fit.weights)
-	values := make([]*big.Float, len(sums))
-	for i := range sums {
-		values[i] = f.Big(&sums[i])
+	for i := range points {
+		value, err := p.target.At(points[i:i+1], f.Bits())
+		if err != nil {
+			return nil, nil, err
+		}
+		values, residuals = append(values, value.Value), append(residuals, new(big.Float).Sub(value.Value, f.Big(&sums[i])))
 	}
-	return values, nil
+	return values, residuals, nil
 }
 
 // effort is how hard one computation tries.

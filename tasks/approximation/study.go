@@ -10,7 +10,6 @@ import (
 
 	"github.com/kernsweep/kernsweep/numerics/approx"
 	"github.com/kernsweep/kernsweep/numerics/arith"
-	"github.com/kernsweep/kernsweep/numerics/nodes"
 	"github.com/kernsweep/kernsweep/tasks"
 	"github.com/kernsweep/kernsweep/tasks/setting"
 )
@@ -82,13 +81,7 @@ func (Study) Cost(rows []tasks.Params) tasks.Cost {
 	if err != nil {
 		return tasks.Cost{}
 	}
-	if setting.Kind(row) == nodes.Greedy && setting.HasNodes(row) {
-		// Halton nodes cost as much as greedy ones, and nothing to describe.
-		p.Nodes, err = nodes.New(nodes.Halton, row.Count("N"), p.Kernel.Dim, p.Domain)
-	} else {
-		p.Nodes, err = setting.Nodes(context.Background(), row, p.Kernel)
-	}
-	if err != nil {
+	if p.Nodes, err = setting.NodesForCost(row, p.Kernel); err != nil {
 		return tasks.Cost{}
 	}
 	var radii []arith.Decimal
@@ -117,16 +110,21 @@ func (Study) Solve(ctx context.Context, rows []tasks.Params, emit tasks.Emit) er
 }
 
 func answerOf(result approx.Result) (answer tasks.Answer) {
-	answer.Real("error", result.Error)
+	SetError(&answer, "error", result)
 	answer.Real("norm", result.Norm)
+	return answer
+}
+
+// SetError puts a result's error in a column, and notes why it is 0 or lacks digits.
+func SetError(answer *tasks.Answer, column string, result approx.Result) {
+	answer.Real(column, result.Error)
 	if result.Zero != "" {
-		answer.Note("error is 0: %s", result.Zero)
+		answer.Note("%s is 0: %s", column, result.Zero)
 	}
 	if result.Shortfall != nil {
 		answer.Note("%v", result.Shortfall)
 		if result.Bound != nil && result.Zero == "" {
-			answer.Note("error <= %s", tasks.FormatBound(result.Bound))
+			answer.Note("%s <= %s", column, tasks.FormatBound(result.Bound))
 		}
 	}
-	return answer
 }

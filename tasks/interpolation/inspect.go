@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/big"
-	"slices"
 
 	"github.com/kernsweep/kernsweep/internal/model"
 	"github.com/kernsweep/kernsweep/numerics/arith"
-	"github.com/kernsweep/kernsweep/numerics/interp"
-	"github.com/kernsweep/kernsweep/numerics/nodes"
 	"github.com/kernsweep/kernsweep/tasks"
+	"github.com/kernsweep/kernsweep/tasks/canvas"
 	"github.com/kernsweep/kernsweep/tasks/setting"
 )
 
@@ -35,64 +32,19 @@ func (s Study) Inspect(ctx context.Context, row tasks.Params) (inspection tasks.
 	} else if err != nil {
 		return inspection, err
 	}
-	c := newCanvas(portrait, t.set)
-	if t.set.Dim > 2 {
-		inspection.Remarks = append(inspection.Remarks, "The pictures show the plane of x1 and x2, with every other coordinate at the middle of the domain.")
-	}
+	c := canvas.New(portrait.Ticks, t.set.Dim, t.set)
+	inspection.Remarks = c.Remarks
 	if target != nil {
-		inspection.Panels = c.fitPanels(portrait)
+		inspection.Panels = []tasks.Panel{
+			c.Beside("interpolant", portrait.Interpolant, portrait.Target, portrait.Data),
+			c.Panel("error", "The target less its interpolant.", portrait.Error, true),
+		}
 		if inspection.Model, err = model.Function(portrait.Expansion, t.set.Domain, row.Digits()).Encode(); err != nil {
 			return inspection, err
 		}
 	}
 	inspection.Panels = append(inspection.Panels,
-		c.panel("power", "The power function: the largest error at each point for a target of norm 1.", portrait.Power, true),
-		c.panel("lebesgue", "The Lebesgue function: how much an error in the data can grow at each point.", portrait.Lebesgue, true))
+		c.Panel("power", "The power function: the largest error at each point for a target of norm 1.", portrait.Power, true),
+		c.Panel("lebesgue", "The Lebesgue function: how much an error in the data can grow at each point.", portrait.Lebesgue, true))
 	return inspection, nil
-}
-
-// canvas holds the coordinates that all panels share.
-type canvas struct {
-	inputs         []string
-	samples, nodes [][]float64
-}
-
-func newCanvas(portrait interp.Portrait, set *nodes.Set) canvas {
-	c := canvas{inputs: []string{"x"}, samples: [][]float64{portrait.Ticks}}
-	if set.Dim > 1 {
-		c.inputs, c.samples = []string{"x1", "x2"}, make([][]float64, 2)
-		for _, first := range portrait.Ticks {
-			c.samples[0] = append(c.samples[0], slices.Repeat([]float64{first}, len(portrait.Ticks))...)
-			c.samples[1] = append(c.samples[1], portrait.Ticks...)
-		}
-	}
-	if set.Dim <= 2 {
-		c.nodes = make([][]float64, set.Dim)
-		for i, x := range nodes.Points(arith.Float64, set) {
-			c.nodes[i%set.Dim] = append(c.nodes[i%set.Dim], x)
-		}
-	}
-	return c
-}
-
-// panel draws one function, and in dim 2 marks the nodes on it.
-func (c canvas) panel(name, caption string, values []*big.Float, log bool) tasks.Panel {
-	panel := tasks.Panel{Name: name, Caption: caption, Inputs: c.inputs, Output: name, Log: log}
-	panel.Curves = []tasks.Curve{{Name: name, Inputs: c.samples, Values: values}}
-	if len(c.nodes) == 2 {
-		marks := slices.Repeat([]*big.Float{new(big.Float)}, len(c.nodes[0]))
-		panel.Curves = append(panel.Curves, tasks.Curve{Name: "nodes", Style: tasks.Points, Inputs: c.nodes, Values: marks})
-	}
-	return panel
-}
-
-func (c canvas) fitPanels(portrait interp.Portrait) []tasks.Panel {
-	fit := c.panel("interpolant", "The interpolant.", portrait.Interpolant, false)
-	if len(c.inputs) == 1 {
-		fit.Caption, fit.Output = "The target, its interpolant, and the values at the nodes.", "value"
-		fit.Curves = append(fit.Curves,
-			tasks.Curve{Name: "target", Inputs: c.samples, Values: portrait.Target},
-			tasks.Curve{Name: "nodes", Style: tasks.Points, Inputs: c.nodes, Values: portrait.Data})
-	}
-	return []tasks.Panel{fit, c.panel("error", "The target less its interpolant.", portrait.Error, true)}
 }

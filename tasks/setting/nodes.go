@@ -168,3 +168,11 @@ func readNodes(row tasks.Params) (nodeFile, error) {
 	}
 	return file, nil
 }
+
+// NodesForCost is Nodes for an estimate of cost. Halton nodes stand in for greedy ones, which take long to choose.
+func NodesForCost(row tasks.Params, k *kernel.Kernel) (*nodes.Set, error) {
+	if Kind(row) == nodes.Greedy && HasNodes(row) {
+		return nodes.New(nodes.Halton, row.Count("N"), k.Dim, Domain(row))
+	}
+	return Nodes(context.Background(), row, k)
+}
