@@ -16,6 +16,8 @@ import (
 // Study implements tasks.Study and tasks.Chooser.
 type Study struct{}
 
+const defaultDigits = 5
+
 //go:embed starter.yaml
 var starter string
 
@@ -63,7 +65,7 @@ func (Study) Schema() tasks.Schema {
 		Starter: starter,
 		Keys:    keys,
 		Columns: columns,
-		Digits:  5,
+		Digits:  defaultDigits,
 	}
 }
 
