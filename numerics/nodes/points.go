@@ -31,13 +31,18 @@ func Points[T any](f arith.Field[T], s *Set) []T {
 	return points
 }
 
-// Exact returns one coordinate of point i, unless the family is irrational.
+// Exact returns one coordinate of point i, unless it is irrational, as
+// those of Chebyshev points are but for the middle of the domain.
 func (s *Set) Exact(i, axis int) (x *big.Rat, ok bool) {
 	switch s.Kind {
 	case Listed:
 		return s.listed.At(i*s.Dim + axis).Rat(), true
 	case Grid, Closed:
 		return s.Domain.At(big.NewRat(int64(s.position(i, axis)), int64(s.Intervals()))), true
+	case Chebyshev:
+		if 2*s.position(i, axis)+1 == s.N {
+			return s.Domain.At(big.NewRat(1, 2)), true
+		}
 	case Halton:
 		return s.Domain.At(radicalInverse(i+1, prime(axis))), true
 	case Greedy:
