@@ -88,7 +88,7 @@ func Write(ctx context.Context, output *folder.Folder, options Options) (Summary
 
 	var description view.Description
 	if described {
-		description = w.describe(rows, models)
+		description = w.describe(ctx, rows, models)
 	}
 	description.Say(rows.Unanswered())
 	summary.Findings = description.Findings
@@ -108,22 +108,23 @@ func (w *writer) stale(name string) bool {
 	return (path.Dir(name) == figuresName || isModel || name == PageName) && !slices.Contains(w.written, name)
 }
 
-func (w *writer) describe(rows view.Rows, models models) view.Description {
+func (w *writer) describe(ctx context.Context, rows view.Rows, models models) view.Description {
 	var description view.Description
 	if choice := w.options.View; choice.X != "" || len(choice.Y)+len(choice.By) > 0 {
 		if description = rows.Chosen(choice); len(description.Figures) == 0 {
 			description.Say(view.Finding{Topic: "View", Text: "The rows have nothing to draw for the view that was asked for.", Caution: true})
 		}
 	}
-	describe := view.Rows.EachColumn
+	var own view.Description
 	if describer, ok := w.plan.Study().(view.Describer); ok {
-		describe = describer.Describe
+		own = describer.Describe(ctx, rows)
+	} else {
+		own = rows.EachColumn()
 	}
-	own := describe(rows)
 	description.Say(rows.Single())
 	description.Say(own.Findings...)
-	description.Show(own.Figures...)
 	description.Show(models.figures...)
+	description.Show(own.Figures...)
 	description.Say(models.findings...)
 	return description
 }

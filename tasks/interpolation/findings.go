@@ -1,11 +1,13 @@
 package interpolation
 
 import (
+	"context"
+
 	"github.com/kernsweep/kernsweep/tasks/view"
 )
 
 // Describe implements view.Describer.
-func (Study) Describe(rows view.Rows) view.Description {
+func (Study) Describe(_ context.Context, rows view.Rows) view.Description {
 	var description view.Description
 	x := rows.Axis("N", "sigma")
 	// The power function and the Gram matrix do not depend on the target.

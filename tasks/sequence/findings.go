@@ -1,13 +1,14 @@
 package sequence
 
 import (
+	"context"
 	"math"
 
 	"github.com/kernsweep/kernsweep/tasks/view"
 )
 
 // Describe implements view.Describer.
-func (Study) Describe(rows view.Rows) view.Description {
+func (Study) Describe(_ context.Context, rows view.Rows) view.Description {
 	var description view.Description
 	x := rows.Axis("lambda", "R", "p")
 	description.Say(rows.Course("Norm", x, "norm"), rows.Course("Sparsity", x, "terms"), rows.Certificate())

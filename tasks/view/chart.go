@@ -31,6 +31,8 @@ type Chart struct {
 	Ignore []string
 	// Remark is a sentence for the caption.
 	Remark string
+	// Floor and Ceiling, if they are numbers, give all maps of the chart the same colours.
+	Floor, Ceiling Value
 }
 
 // Curves draws a chart. Swept keys that colour and stroke cannot tell apart
@@ -71,14 +73,14 @@ func (r Rows) distinguish(chart Chart, factors []string) []string {
 
 // panels makes a figure for each combination of some keys, and completes its name and caption.
 func (r Rows) panels(chart Chart, keys []string, draw func(Rows) Figure) []Figure {
-	groups := slices.DeleteFunc(r.GroupBy(keys...), func(group Rows) bool { return len(group.Filled(chart.Y...)) == 0 })
+	groups := slices.DeleteFunc(r.Cases(keys...), func(group Rows) bool { return len(group.Filled(chart.Y...)) == 0 })
 	shown := spreadGroups(groups, maxPanels)
 	figures := make([]Figure, len(shown))
 	for i, group := range shown {
 		figure := draw(group)
 		figure.Name, figure.Title = chart.Name, chart.Title
-		if len(keys) > 0 {
-			figure.Title += " (" + group.At(0).Label(keys...) + ")"
+		if label := group.Label(keys...); label != "" {
+			figure.Title += " (" + label + ")"
 		}
 		if len(shown) > 1 {
 			figure.Name += fmt.Sprintf("-%d", i+1)
@@ -97,10 +99,10 @@ func (r Rows) panels(chart Chart, keys []string, draw func(Rows) Figure) []Figur
 func (r Rows) Fixed(except ...string) string {
 	fixed := without(r.table.keys, slices.Concat(except, r.Factors()))
 	fixed = slices.DeleteFunc(fixed, func(key string) bool { return r.At(0).Choice(key).Text == "" })
-	if len(fixed) == 0 {
-		return ""
+	if label := r.Label(fixed...); label != "" {
+		return "Held fixed: " + label + "."
 	}
-	return "Held fixed: " + r.At(0).Label(fixed...) + "."
+	return ""
 }
 
 func (r Rows) curves(chart Chart, by []string) Figure {

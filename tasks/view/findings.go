@@ -24,17 +24,17 @@ func List(words []string) string { return english.WordSeries(words, "and") }
 // The subject starts the sentence; groups with an empty predicate are left out.
 func (r Rows) PerGroup(topic, subject string, keys []string, predicate func(Rows) string) Finding {
 	finding := Finding{Topic: topic}
-	groups := r.GroupBy(keys...)
+	groups := r.Cases(keys...)
 	shown := spread(groups, maxItems)
 	for _, group := range shown {
 		text := predicate(group)
 		switch {
 		case text == "":
-		case len(keys) == 0:
+		case len(groups) == 1 && group.Label(keys...) == "":
 			finding.Text = subject + " " + text + "."
 		default:
 			finding.Text = subject + ":"
-			finding.Items = append(finding.Items, group.At(0).Label(keys...)+": "+strings.TrimPrefix(text, "is ")+".")
+			finding.Items = append(finding.Items, group.Label(keys...)+": "+strings.TrimPrefix(text, "is ")+".")
 		}
 	}
 	if len(shown) < len(groups) && finding.Text != "" {
@@ -46,8 +46,8 @@ func (r Rows) PerGroup(topic, subject string, keys []string, predicate func(Rows
 // Place names a row and its choices for the keys that are swept among the rows.
 func (r Rows) Place(row Row) string {
 	place := fmt.Sprintf("row %d", row.Number())
-	if factors := r.Factors(); len(factors) > 0 {
-		place += " (" + row.Label(factors...) + ")"
+	if label := (Rows{r.table, []int32{row.index}}).Label(r.Factors()...); label != "" {
+		place += " (" + label + ")"
 	}
 	return place
 }

@@ -16,6 +16,7 @@ func rowsOf(uses map[string][]string, header string, lines ...string) Rows {
 	keyNames, columnNames, _ := strings.Cut(header, "|")
 	keys := strings.Fields(keyNames)
 	table := NewTable(keys, uses, strings.Fields(columnNames))
+	table.Params = func(int) tasks.Params { return tasks.Params{Layout: new(tasks.Layout)} }
 	for i, line := range lines {
 		cells, status, note := strings.Fields(line), tasks.OK, ""
 		var settings []Setting

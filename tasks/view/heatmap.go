@@ -20,7 +20,8 @@ func (r Rows) HeatMap(chart Chart, y string) []Figure {
 }
 
 func (r Rows) heatMap(chart Chart, y string) Figure {
-	figure := Figure{X: Axis{Label: chart.X, Scale: Category}, Y: Axis{Label: y, Scale: Category}, Z: Axis{Label: chart.Y[0]}}
+	figure := Figure{X: Axis{Label: chart.X, Scale: Category}, Y: Axis{Label: y, Scale: Category}}
+	figure.Z = Axis{Label: chart.Y[0], Floor: chart.Floor, Ceiling: chart.Ceiling}
 	for _, key := range []string{chart.X, y} {
 		r, _ = r.limitChoices(key, maxMapSide, &figure)
 	}
@@ -29,6 +30,9 @@ func (r Rows) heatMap(chart Chart, y string) Figure {
 		point := Point{X: row.Choice(chart.X), Y: row.Choice(y), Row: row.Number(), Status: row.Status(), Best: row.Best()}
 		figure.Cells = append(figure.Cells, Cell{point, row.Value(chart.Y[0])})
 		values = append(values, row.Value(chart.Y[0]))
+	}
+	if chart.Ceiling.IsNumber {
+		values = append(slices.DeleteFunc(values, func(value Value) bool { return value.Cmp(chart.Ceiling) > 0 }), chart.Floor, chart.Ceiling)
 	}
 	figure.Z.Scale = scaleBySpan(values)
 	return figure

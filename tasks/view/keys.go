@@ -4,6 +4,43 @@ import (
 	"slices"
 )
 
+// Affects reports whether a key matters to some row, as sigma does not to a series kernel. It asks only a sample.
+func (r Rows) Affects(key string) bool {
+	return r.Sample(16).Any(func(row Row) bool {
+		params := row.Params()
+		place, ok := params.Layout.Index[key]
+		return !ok || params.Layout.Keys[place].Applies == nil || params.Layout.Keys[place].Applies(params)
+	})
+}
+
+// Label names the choices that the rows share for some keys, less those that do not affect them.
+func (r Rows) Label(keys ...string) string {
+	return r.At(0).Label(slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !r.Affects(key) })...)
+}
+
+// Cases is GroupBy, less the groups that repeat another because a key does not affect them.
+func (r Rows) Cases(keys ...string) []Rows {
+	const worthAsking = 1000
+	groups := r.GroupBy(keys...)
+	if len(groups) > worthAsking {
+		return groups
+	}
+	var kept []Rows
+	seen := map[string]bool{}
+	for _, group := range groups {
+		identity := ""
+		for _, key := range keys {
+			if identity += "\x00"; group.Affects(key) {
+				identity += group.At(0).Choice(key).Text
+			}
+		}
+		if !seen[identity] {
+			seen[identity], kept = true, append(kept, group)
+		}
+	}
+	return kept
+}
+
 // Behind returns the keys that a key's formulas or expressions mention, directly or through other keys.
 func (r Rows) Behind(key string) []string {
 	found := []string{key}
@@ -66,7 +103,7 @@ func (r Rows) Problems(keys ...string) []string {
 
 // Without keeps one of the rows that differ only in keys that do not matter,
 // or in what only those keys mention. It also returns all these keys.
-func (r Rows) Without(keys ...string) (distinct Rows, ignored []string) {
+func (r Rows) Without(keys ...string) (kept Rows, ignored []string) {
 	ignored = slices.Clone(keys)
 	for _, key := range keys {
 		ignored = append(ignored, r.Behind(key)...)
@@ -78,15 +115,15 @@ func (r Rows) Without(keys ...string) (distinct Rows, ignored []string) {
 	if len(matter) == len(r.Factors()) {
 		return r, ignored
 	}
-	distinct.table = r.table
+	kept.table = r.table
 	for _, group := range r.GroupBy(matter...) {
 		row := group.At(0)
 		if answered := group.Filter(func(row Row) bool { return row.Status().Answered() }); answered.Len() > 0 {
 			row = answered.At(0)
 		}
-		distinct.indices = append(distinct.indices, row.index)
+		kept.indices = append(kept.indices, row.index)
 	}
-	return distinct, ignored
+	return kept, ignored
 }
 
 // ThroughBest keeps the rows that share their choices for some keys with a best row.

@@ -2,12 +2,16 @@
 // data: a study says what is worth showing, and the report draws it.
 package view
 
-import "github.com/kernsweep/kernsweep/tasks"
+import (
+	"context"
+
+	"github.com/kernsweep/kernsweep/tasks"
+)
 
 // Describer is a study that has findings and figures of its own. Any other
 // study gets a figure of each result column.
 type Describer interface {
-	Describe(rows Rows) Description
+	Describe(ctx context.Context, rows Rows) Description
 }
 
 // Description is what a report says and shows about some rows.
@@ -27,6 +31,17 @@ func (d *Description) Say(findings ...Finding) {
 
 // Show adds figures.
 func (d *Description) Show(figures ...Figure) { d.Figures = append(d.Figures, figures...) }
+
+// Qualify marks a description as one of several: its sentences get a label, and its figures' names a suffix.
+func (d *Description) Qualify(label, suffix string) {
+	for i := range d.Findings {
+		d.Findings[i].Text = "[" + label + "] " + d.Findings[i].Text
+	}
+	for i := range d.Figures {
+		d.Figures[i].Name += suffix
+		d.Figures[i].Title += " [" + label + "]"
+	}
+}
 
 // Finding is a plain statement computed from the rows.
 type Finding struct {
@@ -56,8 +71,8 @@ type Figure struct {
 type Axis struct {
 	Label string
 	Scale Scale
-	// Ceiling, if it is a number, is the greatest value that has its own colour in a map.
-	Ceiling Value
+	// Floor and Ceiling, if they are numbers, are the ends of a map's colours.
+	Floor, Ceiling Value
 }
 
 // Scale is the spacing of an axis. On the logarithmic scales 0 has a place of

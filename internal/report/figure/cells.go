@@ -37,6 +37,11 @@ func newShading(figure view.Figure) *shading {
 	if len(values) == 0 {
 		return nil
 	}
+	for _, end := range []view.Value{figure.Z.Floor, figure.Z.Ceiling} {
+		if end.Finite() {
+			values = append(values, end)
+		}
+	}
 	// Viridis: its lightness rises steadily, so it also reads in grey.
 	viridis, err := moreland.NewLuminance([]color.Color{
 		color.NRGBA{0x44, 0x01, 0x54, 0xff}, color.NRGBA{0x3b, 0x52, 0x8b, 0xff}, color.NRGBA{0x21, 0x91, 0x8c, 0xff},
