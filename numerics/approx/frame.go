@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/big"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -52,6 +53,8 @@ type factor[T any] struct {
 	// rows are the block's, in the order of the pivots.
 	rows []int
 	lu   *linalg.LU[T]
+	// order lists the pivots by falling size, which is how the columns of X stand.
+	order []int
 	// qr and triangle are X = Q·triangle.
 	qr       *linalg.QR[float64]
 	triangle arith.Matrix[float64]
@@ -67,19 +70,23 @@ func newFactor[T any](ctx context.Context, f arith.Field[T], b block[T]) (*facto
 	}
 	rank, columns := lu.Rank, lu.Factors.Cols
 	x := &factor[T]{lu: lu, rows: make([]int, len(b.rows)), exponents: make([]int, rank)}
+	x.order = sequence(0, 1, rank)
+	slices.SortStableFunc(x.order, func(i, k int) int { return f.CmpAbs(lu.Factors.At(k, k), lu.Factors.At(i, i)) })
 	lower, upper := arith.NewMatrix(arith.Float64, rank, len(b.rows)), arith.NewMatrix(arith.Float64, rank, columns)
+	place := make([]int, rank)
+	for at, k := range x.order {
+		row := lu.Factors.Row(k)
+		place[k], *lower.At(at, k) = at, 1
+		_, x.exponents[at] = f.Frexp(&row[k])
+		for j := k; j < columns; j++ {
+			*upper.At(at, j) = scaled(f, &row[j], -x.exponents[at])
+		}
+	}
 	for i, from := range lu.RowOrder {
 		x.rows[i] = b.rows[from]
 		row := lu.Factors.Row(i)
 		for k := range min(i, rank) {
-			*lower.At(k, i) = scaled(f, &row[k], 0)
-		}
-		if i < rank {
-			*lower.At(i, i) = 1
-			_, x.exponents[i] = f.Frexp(&row[i])
-			for j := i; j < columns; j++ {
-				*upper.At(i, j) = scaled(f, &row[j], -x.exponents[i])
-			}
+			*lower.At(place[k], i) = scaled(f, &row[k], 0)
 		}
 	}
 	if x.qr, err = linalg.NewQR(ctx, arith.Float64, lower, false); err != nil {
@@ -110,7 +117,7 @@ func scaled[T any](f arith.Field[T], x *T, exponent int) float64 {
 
 func (b block[T]) eliminate(ctx context.Context, f arith.Field[T]) (*linalg.LU[T], error) {
 	if b.pivots == nil {
-		return linalg.NewCompleteLU(ctx, f, b.matrix, nil)
+		return linalg.NewRookLU(ctx, f, b.matrix)
 	}
 	rank := len(b.pivots)
 	lu := &linalg.LU[T]{Factors: arith.NewMatrix(f, b.matrix.Rows, rank), RowOrder: append([]int(nil), b.pivots...), Rank: rank}
@@ -148,12 +155,15 @@ func (x *factor[T]) peel(f arith.Field[T], out, vector []T) {
 // the singular functions, and returns the singular values. Rows past the rank have none.
 func (x *factor[T]) diagonalise(ctx context.Context, data arith.Matrix[float64]) (logValues []float64, err error) {
 	rank := x.lu.Rank
-	column, head := make([]float64, data.Rows), make([]float64, rank)
+	column, sorted, head := make([]float64, data.Rows), make([]float64, rank), make([]float64, rank)
 	for j := range data.Cols {
 		for i := range column {
 			column[i] = *data.At(i, j)
 		}
-		linalg.MulVector(arith.Float64, head, x.triangle, column[:rank])
+		for at, k := range x.order {
+			sorted[at] = column[k]
+		}
+		linalg.MulVector(arith.Float64, head, x.triangle, sorted)
 		clear(column[:rank])
 		x.qr.ApplyTranspose(arith.Float64, column)
 		floats.Add(column[:rank], head)

@@ -72,7 +72,8 @@ func Project(ctx context.Context, span Span, target *quad.Target, digits int) (P
 			return Projection{Distance: arith.Exact(0), Negligible: true, span: span, target: target, fit: current}, nil
 		}
 		if err == nil && previous.distance != nil {
-			result.fit, result.Distance = current, arith.Agreed(previous.distance, current.distance)
+			// Beside a singular point two rules can share most of their error, so agreement is not trusted past their aim.
+			result.fit, result.Distance = current, arith.Agreed(previous.distance, current.distance).WidenRelative(math.Ldexp(1, -e.accuracy))
 			if result.Distance.Digits() > digits {
 				break
 			}

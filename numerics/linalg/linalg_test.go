@@ -159,7 +159,7 @@ func (s suite[T]) pivoted() {
 
 func (s suite[T]) lu() {
 	a := s.matrix(s.n, s.n)
-	for _, lu := range []*linalg.LU[T]{must(linalg.NewLU(s.Context(), s.f, a.Clone(s.f))), must(linalg.NewCompleteLU(s.Context(), s.f, a.Clone(s.f), nil))} {
+	for _, lu := range []*linalg.LU[T]{must(linalg.NewLU(s.Context(), s.f, a.Clone(s.f))), must(linalg.NewCompleteLU(s.Context(), s.f, a.Clone(s.f), nil)), must(linalg.NewRookLU(s.Context(), s.f, a.Clone(s.f)))} {
 		s.solves("Solve", a, lu.Solve)
 		s.solves("SolveTranspose", a.Transpose(s.f), lu.SolveTranspose)
 	}

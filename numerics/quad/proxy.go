@@ -17,6 +17,9 @@ type proxy[T any] struct {
 	values []T
 	// basis and partial are scratch space for at.
 	basis, partial []T
+	// sharpen, unless nil, takes a peak on to that of a function within slack of the polynomial.
+	sharpen func(ctx context.Context, start []float64) (Peak, error)
+	slack   float64
 }
 
 // tails returns, for each axis, the size of the last two Legendre coefficients
@@ -166,7 +169,7 @@ func (p *proxy[T]) peak(ctx context.Context, floor float64, digits int) (best Pe
 	affordable := max(64, 30_000_000/len(p.values))
 	flat := max(1e-14, math.Pow10(-digits-3))
 	for count, next := range p.candidates(floor, flat) {
-		if next.reach < best.Value.Float64() {
+		if next.reach+p.slack < best.Value.Float64() {
 			break
 		}
 		if count == affordable {
@@ -174,6 +177,9 @@ func (p *proxy[T]) peak(ctx context.Context, floor float64, digits int) (best Pe
 			break
 		}
 		found, err := p.climb(ctx, next.index, digits)
+		if err == nil && p.sharpen != nil && found.Value.Float64()+p.slack >= floor {
+			found, err = p.sharpen(ctx, found.At)
+		}
 		if err != nil {
 			return best, err
 		}

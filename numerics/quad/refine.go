@@ -74,6 +74,11 @@ func (s *survey[T]) refine(ctx context.Context) (result outcome, err error) {
 	for {
 		wanted := map[*summary]bool{}
 		s.judgeIntegral(&result, wanted)
+		if checked, err := s.crossCheck(ctx, result.cells, wanted); err != nil {
+			return result, err
+		} else if checked {
+			continue
+		}
 		if err := s.judgeSup(ctx, &result, wanted); err != nil {
 			return result, err
 		}
@@ -254,9 +259,11 @@ func (c *summary) polish(ctx context.Context, floor arith.Magnitude) (err error)
 	}
 	margin := c.pointError()
 	c.peak, err = c.findPeak(ctx, floor.Times(arith.Size(max(0, 1-margin.Over(floor).Float64()))))
-	if c.findPeak = nil; c.peak.At != nil {
+	switch c.findPeak = nil; {
+	case c.sharp:
+	case c.peak.At != nil:
 		c.peak.Value = c.peak.Value.Widen(margin.Big())
-	} else if margin > floor-1 {
+	case margin > floor-1:
 		c.peak.Value = arith.NewEstimate(c.largest.Big(), margin.Big())
 	}
 	return err

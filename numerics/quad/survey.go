@@ -26,6 +26,9 @@ type summary struct {
 	tails []arith.Magnitude
 	// final says that bisecting would not help.
 	final bool
+	// crossChecked says that lower rules have judged the integral, and sharp that
+	// the peak is the function's own and not the polynomial's.
+	crossChecked, sharp bool
 	// findPeak returns the polynomial's maximum, if that is above floor.
 	findPeak func(ctx context.Context, floor arith.Magnitude) (Peak, error)
 	peak     Peak
@@ -129,6 +132,12 @@ func summarise[T, X any](s *survey[T], result *summary, f arith.Field[X], values
 	result.tail = result.tail.Plus(rounding)
 	if s.sup {
 		digits := int(float64(s.bits)*math.Log10(2)) + 1
+		if result.sharp = s.sharpens(result); result.sharp {
+			p.slack = result.pointError().Over(unit).Float64()
+			p.sharpen = func(ctx context.Context, start []float64) (Peak, error) {
+				return s.sharpen(ctx, result.cell, scale, start, digits+1)
+			}
+		}
 		result.findPeak = func(ctx context.Context, floor arith.Magnitude) (Peak, error) {
 			peak, err := p.peak(ctx, floor.Over(unit).Float64(), digits)
 			peak.Value = peak.Value.Mul(arith.Estimate{Value: unit.Big()})

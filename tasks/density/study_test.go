@@ -2,10 +2,12 @@ package density_test
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/integrate"
 	"pgregory.net/rapid"
 
 	"github.com/kernsweep/kernsweep/internal/sweep/sweeptest"
@@ -50,5 +52,32 @@ func TestAnExponentOutOfReachIsImprecise(t *testing.T) {
 	row := sweeptest.Solve(t, density.Study{}, "{study: density, kernel: series, exponents: 1e10^k, N: 40, target: sqrt(x)}", nil)[0]
 	if row["status"] != "imprecise" || row["distance"] != "" || row["dense"] != "no" || !strings.Contains(row["note"], "2^900") {
 		t.Errorf("got %v", row)
+	}
+}
+
+func TestTheDrawnErrorHasTheRowsDistance(t *testing.T) {
+	for _, keys := range []string{
+		"kernel: gaussian, sigma: 1, N: 12", "kernel: laplace, sigma: 0.3, N: 6",
+		"kernel: lacunary, N: 9", "kernel: meanzero, sigma: 0.3, N: 5",
+	} {
+		text := "{study: density, target: abs(x - 0.3), " + keys + "}"
+		want, _ := strconv.ParseFloat(sweeptest.Solve(t, density.Study{}, text, nil)[0]["distance"], 64)
+		plan, err := sweeptest.Load(t, density.Study{}, text, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		inspection, err := density.Study{}.Inspect(t.Context(), plan.Params(plan.Task(0))[0])
+		if err != nil || len(inspection.Panels) != 2 {
+			t.Fatalf("%s: %v, %v", keys, inspection.Remarks, err)
+		}
+		curve := inspection.Panels[1].Curves[0]
+		squares := make([]float64, len(curve.Values))
+		for i, value := range curve.Values {
+			residual, _ := value.Float64()
+			squares[i] = residual * residual
+		}
+		if got := math.Sqrt(integrate.Trapezoidal(curve.Inputs[0], squares)); !(math.Abs(got/want-1) < 0.01) {
+			t.Errorf("%s: the curve's norm is %g, but the distance is %g", keys, got, want)
+		}
 	}
 }

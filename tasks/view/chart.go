@@ -208,8 +208,8 @@ func Thin(count, limit int, point func(i int) Point) []Point {
 	return points
 }
 
-// spread returns at most limit items, evenly spaced from the first to the last.
-func spread[T any](items []T, limit int) []T {
+// Spread returns at most limit items, evenly spaced from the first to the last.
+func Spread[T any](items []T, limit int) []T {
 	if len(items) <= limit {
 		return items
 	}
@@ -220,9 +220,9 @@ func spread[T any](items []T, limit int) []T {
 	return chosen
 }
 
-// spreadGroups is spread, but a group with a best row takes the place of the one nearest to it.
+// spreadGroups is Spread, but a group with a best row takes the place of the one nearest to it.
 func spreadGroups(groups []Rows, limit int) []Rows {
-	chosen := spread(groups, limit)
+	chosen := Spread(groups, limit)
 	for i, group := range groups {
 		if len(groups) > limit && len(group.table.Best) > 0 && group.Any(Row.Best) {
 			chosen[(i*(limit-1)+(len(groups)-1)/2)/(len(groups)-1)] = group

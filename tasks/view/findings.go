@@ -25,7 +25,7 @@ func List(words []string) string { return english.WordSeries(words, "and") }
 func (r Rows) PerGroup(topic, subject string, keys []string, predicate func(Rows) string) Finding {
 	finding := Finding{Topic: topic}
 	groups := r.Cases(keys...)
-	shown := spread(groups, maxItems)
+	shown := Spread(groups, maxItems)
 	for _, group := range shown {
 		text := predicate(group)
 		switch {

@@ -115,7 +115,7 @@ func (r Rows) Filter(keep func(Row) bool) Rows {
 }
 
 // Sample returns at most limit rows, evenly spaced from the first to the last.
-func (r Rows) Sample(limit int) Rows { return Rows{r.table, spread(r.indices, limit)} }
+func (r Rows) Sample(limit int) Rows { return Rows{r.table, Spread(r.indices, limit)} }
 
 // Any reports whether some row passes the test.
 func (r Rows) Any(test func(Row) bool) bool {

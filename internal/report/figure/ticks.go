@@ -110,7 +110,7 @@ func valueLabel(value view.Value) string {
 		return "none"
 	}
 	if !value.Finite() {
-		return label(view.Clip(value.Text, 30))
+		return label(value.Text)
 	}
 	mantissa, exponent, scientific := strings.Cut(value.Short(), "e")
 	if !scientific {
