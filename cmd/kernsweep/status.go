@@ -35,7 +35,7 @@ func statusCommand() *cli.Command {
 func watchStatus(c *cli.Context, l *ledger.Ledger) error {
 	var screen bytes.Buffer
 	look := func() (bool, error) { return writeStatus(&screen, c, l) }
-	for moving, err := look(); c.Context.Err() == nil; moving, err = ledger.Outlast(c.Context, look) {
+	for moving, err := look(); c.Err() == nil; moving, err = ledger.Outlast(c.Context, look) {
 		if err != nil {
 			return err
 		}
@@ -43,7 +43,7 @@ func watchStatus(c *cli.Context, l *ledger.Ledger) error {
 			return err
 		}
 		select {
-		case <-c.Context.Done():
+		case <-c.Done():
 		case <-time.After(ledger.Pulse):
 		}
 		if !c.Bool("json") && isTerminal(c.App.Writer) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -66,7 +65,7 @@ func (l *Ledger) Parked(ctx context.Context, bytes int64) ([]Ticket, error) {
 		if sweep.parked == 0 {
 			continue
 		}
-		fitting, err := l.redis.ZRevRangeByScore(ctx, parked.of(sweep.id), &redis.ZRangeBy{Min: "0", Max: strconv.FormatInt(bytes, 10), Count: 1}).Result()
+		fitting, err := l.redis.ZRangeArgs(ctx, redis.ZRangeArgs{Key: parked.of(sweep.id), ByScore: true, Rev: true, Start: bytes, Stop: 0, Count: 1}).Result()
 		switch {
 		case err != nil:
 			return nil, l.explain(err)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
+	"log/slog"
 	"slices"
 	"strconv"
 	"time"
@@ -24,6 +25,8 @@ const (
 	pieceBytes = 1 << 20
 	// stagedLife is how long the upload of a submit that died stays in Redis.
 	stagedLife = time.Hour
+	// replicaPatience is how long a submit waits for replicas. It is below the client's read timeout.
+	replicaPatience = 2500 * time.Millisecond
 	// blockRows is how many uploaded rows are compressed together.
 	blockRows = 4096
 )
@@ -140,7 +143,28 @@ func (u *Upload) Submit(ctx context.Context, m Manifest, todo []tasks.Batch, tas
 	}
 	keys := append(scriptKeys(m.ID), results.staged(u.name), files.staged(u.name))
 	args := slices.Concat([]any{m.ID, u.blocks, u.pieces, len(fields)}, fields, describe(todo))
-	return l.enqueue(ctx, m.ID, submitScript().Run(ctx, l.redis, keys, args...))
+	if err := l.enqueue(ctx, m.ID, submitScript().Run(ctx, l.redis, keys, args...)); err != nil {
+		return err
+	}
+	u.awaitReplicas(ctx)
+	return nil
+}
+
+// awaitReplicas keeps a failover from losing a sweep whose ID its owner has.
+// Rows that a failover loses are computed again, but nobody would submit again.
+func (u *Upload) awaitReplicas(ctx context.Context) {
+	client := u.ledger.redis
+	replicas, _ := strconv.Atoi(client.InfoMap(ctx, "replication").Item("Replication", "connected_slaves")) // 0 if it is not told
+	if replicas == 0 {
+		return
+	}
+	pipe := client.Pipeline()
+	pipe.Set(ctx, head.staged(u.name), 1, replicaPatience) // WAIT looks only at its own connection's writes
+	reached := pipe.Do(ctx, "wait", replicas, replicaPatience.Milliseconds())
+	_, _ = pipe.Exec(ctx) // a failure shows as a count of 0
+	if count, _ := reached.Int(); count < replicas {
+		slog.Warn("a replica does not have the sweep yet; if Redis fails over now, submit it again", "redis", u.ledger.place)
+	}
 }
 
 // Discard frees what is left of an upload that was not submitted.

@@ -67,7 +67,7 @@ func (b *box[T]) measureSpots(ctx context.Context, spots []*spot) error {
 	})
 }
 
-func (b *box[T]) suprema(ctx context.Context, wanted int) ([]arith.Estimate, error) {
+func (b *box[T]) Suprema(ctx context.Context, wanted int) ([]arith.Estimate, error) {
 	g := newGrid(b.problem)
 	loose := b.looseSpots(g)
 	if err := b.measureSpots(ctx, slices.Concat(g.distinct, loose)); err != nil {
@@ -248,7 +248,8 @@ func (g *grid) index(place []int) (index int) {
 
 // summits returns the grid's local maxima. Along an axis, a parabola rises above
 // its highest sample by at most a quarter of the drop to the lower neighbour;
-// a summit's hope is four times that.
+// a summit's hope is four times that. On a crease, as at a node, the nearest
+// samples hide the curvature, so the next ones are asked too.
 func (g *grid) summits(measure int) (found []*spot) {
 	place, seen := make([]int, g.dim), map[*spot]bool{}
 	for i, s := range g.spots {
@@ -256,10 +257,10 @@ func (g *grid) summits(measure int) (found []*spot) {
 		gain, top := 0.0, !seen[s]
 		for a, stride := g.dim-1, 1; top && a >= 0; a, stride = a-1, stride*len(g.ticks) {
 			drop := 0.0
-			for _, side := range []int{-1, 1} {
+			for _, side := range []int{-1, 1, -2, 2} {
 				if tick := place[a] + side; tick >= 0 && tick < len(g.ticks) {
 					ratio := math.Exp2(g.spots[i+side*stride].sizes[measure] - s.sizes[measure])
-					top, drop = top && ratio <= 1, max(drop, 1-ratio)
+					top, drop = top && (ratio <= 1 || side*side > 1), max(drop, (1-ratio)/float64(side*side))
 				}
 			}
 			gain += drop

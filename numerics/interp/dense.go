@@ -22,18 +22,18 @@ type factored[T any] struct {
 	lost float64
 }
 
-func (b *factored[T]) loss() float64 { return b.lost }
+func (b *factored[T]) Loss() float64 { return b.lost }
 
-func (b *factored[T]) solve(values []T) { b.cholesky.Solve(b.field, values) }
+func (b *factored[T]) Solve(values []T) { b.cholesky.Solve(b.field, values) }
 
-func (b *factored[T]) whiten(values []T) int {
+func (b *factored[T]) Whiten(values []T) int {
 	b.cholesky.SolveLower(b.field, values)
 	return 0
 }
 
-// measure turns the sections at a point into the nodal functions. On entry
+// Measure turns the sections at a point into the nodal functions. On entry
 // values[squaredPower] is K(x,x); on return values holds both measures.
-func (b *factored[T]) measure(f arith.Field[T], values, sections []T) {
+func (b *factored[T]) Measure(f arith.Field[T], values, sections []T) {
 	b.cholesky.SolveLower(f, sections)
 	f.SubDot(&values[squaredPower], &values[squaredPower], sections, sections)
 	b.cholesky.SolveUpper(f, sections)
@@ -101,20 +101,20 @@ func newDense[T any](ctx context.Context, f arith.Field[T], p *problem) (*dense[
 	return b, err
 }
 
-func (b *dense[T]) inverseNorm(ctx context.Context) (arith.Estimate, error) {
-	norm, err := inverse[T]{problem: b.problem, field: b.field, solve: b.solve}.norm(ctx)
+func (b *dense[T]) InverseNorm(ctx context.Context) (arith.Estimate, error) {
+	norm, err := inverse[T]{problem: b.problem, field: b.field, solve: b.Solve}.norm(ctx)
 	b.lost = size(norm) + b.peak + math.Log2(float64(b.factorSet.Len()))
 	return norm, err
 }
 
-func (b *dense[T]) sections(z, x []T) { b.evaluator.Row(z, x, b.points) }
+func (b *dense[T]) Sections(z, x []T) { b.evaluator.Row(z, x, b.points) }
 
-func (b *dense[T]) nodal(u, x []T) {
-	b.sections(u, x)
-	b.solve(u)
+func (b *dense[T]) Nodal(u, x []T) {
+	b.Sections(u, x)
+	b.Solve(u)
 }
 
-func (b *dense[T]) interpolate(values []T) interpolant[T] {
+func (b *dense[T]) Interpolate(values []T) interpolant[T] {
 	weights, result := b.weigh(values)
 	sections := b.field.Vector(len(weights))
 	result.at = func(z *T, x []T) {
@@ -130,11 +130,11 @@ func (b *dense[T]) newProbe(f arith.Field[T]) probe[T] {
 	return func(values, x []T) {
 		evaluator.Row(sections, x, b.points)
 		evaluator.At(&values[squaredPower], x, x)
-		b.measure(f, values, sections)
+		b.Measure(f, values, sections)
 	}
 }
 
-func (b *dense[T]) suprema(ctx context.Context) (lebesgueSup, power arith.Estimate, err error) {
+func (b *dense[T]) Suprema(ctx context.Context) (lebesgueSup, power arith.Estimate, err error) {
 	wanted := measures
 	if b.complete() {
 		wanted = 1
@@ -143,10 +143,10 @@ func (b *dense[T]) suprema(ctx context.Context) (lebesgueSup, power arith.Estima
 	if b.factor.Dim == 1 {
 		l := scatteredLine(b.field, b.problem, b.points, b.newProbe)
 		if err = b.prune(ctx, l, wanted); err == nil {
-			found, err = l.suprema(ctx, wanted)
+			found, err = l.Suprema(ctx, wanted)
 		}
 	} else {
-		found, err = newBox(b.field, b.problem, b.points, b.newProbe).suprema(ctx, wanted)
+		found, err = newBox(b.field, b.problem, b.points, b.newProbe).Suprema(ctx, wanted)
 	}
 	if err != nil {
 		return lebesgueSup, power, err
@@ -184,7 +184,7 @@ func (b *dense[T]) productPower(ctx context.Context) (arith.Estimate, error) {
 			f.Set(&values[0], product.sum)
 		}
 	}
-	found, err := newBox(b.field, b.problem, nil, newProbe).suprema(ctx, 1)
+	found, err := newBox(b.field, b.problem, nil, newProbe).Suprema(ctx, 1)
 	if err != nil {
 		return arith.Estimate{}, err
 	}

@@ -38,5 +38,5 @@ func Example() {
 	fmt.Println("largest error", fit.ErrorSup.Format(digits))
 	// Output:
 	// cond 7.1273575e+49
-	// largest error X
+	// largest error 1.7931811e-09
 }

@@ -84,7 +84,7 @@ type fitted[T any] struct {
 	noise, normNoise float64
 }
 
-func (r *rung[T]) interpolate(ctx context.Context, job *fitting) (g fitted[T], err error) {
+func (r *rung[T]) Interpolate(ctx context.Context, job *fitting) (g fitted[T], err error) {
 	f, order := r.field, float64(r.order)
 	if bits := r.bits() + guardBits + int(max(0, r.reach()-log2Rat(r.set.Domain.Length()))); job.data.field == nil || job.data.field.Bits() < bits {
 		if job.data, err = job.source(ctx, max(bits, arith.DoubleBits+guardBits)); err != nil {
@@ -101,7 +101,7 @@ func (r *rung[T]) interpolate(ctx context.Context, job *fitting) (g fitted[T], e
 	// An error in the data reaches the norm through L⁻¹.
 	sensitivity := (size(job.geometry.InverseNorm) + math.Log2(float64(len(g.values)))) / 2
 	if r.order == 1 {
-		one := r.basis.interpolate(g.values)
+		one := r.basis.Interpolate(g.values)
 		g.on, g.norm = pointByPoint(ctx, f, r.set.Dim, one.at), one.norm
 		dataNoise = max(dataNoise, one.mass+relative+1)
 		if g.noise = spread + dataNoise; g.norm != nil {
@@ -109,16 +109,16 @@ func (r *rung[T]) interpolate(ctx context.Context, job *fitting) (g fitted[T], e
 			return g, nil
 		}
 	} else {
-		product := &kronecker[T]{field: f, n: r.factorSet.Len(), along: r.basis.nodal, root: partial[T]{values: g.values}}
-		g.on, g.noise = product.on(ctx), spread+math.Log2(order)+max(dataNoise, top+relative+r.basis.loss())+1
+		product := &kronecker[T]{field: f, n: r.factorSet.Len(), along: r.basis.Nodal, root: partial[T]{values: g.values}}
+		g.on, g.noise = product.on(ctx), spread+math.Log2(order)+max(dataNoise, top+relative+r.basis.Loss())+1
 	}
 	whitened, exp := arith.CloneVector(f, g.values), 0
-	if err := alongAxes(ctx, whitened, r.factorSet.Len(), r.order, func(line []T) { exp = r.basis.whiten(line) }); err != nil {
+	if err := alongAxes(ctx, whitened, r.factorSet.Len(), r.order, func(line []T) { exp = r.basis.Whiten(line) }); err != nil {
 		return g, err
 	}
 	g.norm, g.normExp = f.New(), exp*r.order
 	linalg.Norm(f, g.norm, whitened)
-	g.normNoise = max(dataNoise+sensitivity, g.normSize(f)+relative+r.basis.loss()) + math.Log2(order) + 1
+	g.normNoise = max(dataNoise+sensitivity, g.normSize(f)+relative+r.basis.Loss()) + math.Log2(order) + 1
 	return g, nil
 }
 
@@ -129,7 +129,7 @@ func (g fitted[T]) normSize(f arith.Field[T]) float64 {
 func (r *rung[T]) fit(ctx context.Context, job *fitting) error {
 	defer arith.Phase(ctx, "fit", r.bits())()
 	f := r.field
-	g, err := r.interpolate(ctx, job)
+	g, err := r.Interpolate(ctx, job)
 	if err != nil {
 		return err
 	}
@@ -163,6 +163,8 @@ func (r *rung[T]) fit(ctx context.Context, job *fitting) error {
 	if err != nil {
 		return err
 	}
+	// Past the digits asked for, the cells' polynomials are good only to float64's rounding.
+	norms.Sup = norms.Sup.WidenRelative(math.Exp2(-r.accuracy() - 4))
 	var supErr, l2Err error
 	job.result.ErrorSup, supErr = r.resolve(ctx, job, norms.Sup, g.noise)
 	job.result.ErrorL2, l2Err = r.resolve(ctx, job, norms.L2, g.noise+float64(r.set.Dim)*log2Rat(r.set.Domain.Length())/2)

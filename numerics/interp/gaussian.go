@@ -119,9 +119,9 @@ func (b *gaussian[T]) common(cell int, left, right *side[T]) *T {
 	return z
 }
 
-func (b *gaussian[T]) loss() float64 { return 0 }
+func (b *gaussian[T]) Loss() float64 { return 0 }
 
-func (b *gaussian[T]) inverseNorm(ctx context.Context) (arith.Estimate, error) {
+func (b *gaussian[T]) InverseNorm(ctx context.Context) (arith.Estimate, error) {
 	n := b.factorSet.Len()
 	column := b.field.Vector(n)
 	b.field.MulEach(column, b.binomials.forward, b.powers[:n])
@@ -138,7 +138,7 @@ func alternate[T any](f arith.Field[T], x []T) []T {
 }
 
 // The nodal functions are positive on the cell's two nodes and alternate in sign from there outward.
-func (b *gaussian[T]) nodal(u, x []T) {
+func (b *gaussian[T]) Nodal(u, x []T) {
 	f := b.field
 	cell, fraction := b.lattice.locate(&x[0])
 	if f.Sign(fraction) == 0 {
@@ -156,7 +156,7 @@ func (b *gaussian[T]) nodal(u, x []T) {
 	alternate(f, u[cell+1:])
 }
 
-func (b *gaussian[T]) interpolate(values []T) interpolant[T] {
+func (b *gaussian[T]) Interpolate(values []T) interpolant[T] {
 	f, n := b.field, len(values)
 	signed := f.Vector(n)
 	f.MulEach(signed, values, b.binomials.forward)
@@ -178,9 +178,9 @@ func (b *gaussian[T]) interpolate(values []T) interpolant[T] {
 	}}
 }
 
-// whiten is a convolution, since [i,j] = Dᵢ/(Dⱼ·Dᵢ₋ⱼ). To stay in range it
+// Whiten is a convolution, since [i,j] = Dᵢ/(Dⱼ·Dᵢ₋ⱼ). To stay in range it
 // divides each g by the power of four nearest to their geometric mean.
-func (b *gaussian[T]) whiten(values []T) (exp int) {
+func (b *gaussian[T]) Whiten(values []T) (exp int) {
 	f, n := b.field, len(values)
 	half := int(math.Round(-size(b.pivot(n-1)) / float64(2*max(1, n-1))))
 	reciprocals, filter := f.Vector(n), f.Vector(n)
@@ -217,8 +217,8 @@ func (b *gaussian[T]) sweep(first, last int, fraction *T, visit func(cell int, v
 // D_N·(u_N(t)² - u₀(t)²) in the basis with one more node, and |u_N/u₀| =
 // sinh(e·t)/sinh(e·(N-t)) exceeds 1 beyond the middle. Past the last node P
 // rises, by Rolle's theorem for exponential sums, to √D_N at the next.
-func (b *gaussian[T]) suprema(ctx context.Context) (lebesgueSup, power arith.Estimate, err error) {
-	found, err := uniformLine(b.field, b.problem, b.sweep).suprema(ctx, 1)
+func (b *gaussian[T]) Suprema(ctx context.Context) (lebesgueSup, power arith.Estimate, err error) {
+	found, err := uniformLine(b.field, b.problem, b.sweep).Suprema(ctx, 1)
 	if err != nil {
 		return lebesgueSup, power, err
 	}

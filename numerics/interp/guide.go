@@ -93,9 +93,9 @@ func (b *dense[T]) refine(ctx context.Context, g *guide, degree int) error {
 			continue
 		}
 		place.fromUnit(x, fractions(f, at))
-		b.sections(u, x)
+		b.Sections(u, x)
 		b.evaluator.At(&values[squaredPower], x, x)
-		b.measure(f, values, u)
+		b.Measure(f, values, u)
 		polynomial := g.polynomial(at)
 		for j := range u {
 			g.quotients[j][i] = arith.Log2(f, &u[j]) - polynomial + math.Log2(math.Abs(at-g.zeros[j]))

@@ -124,8 +124,8 @@ func (l *line[T]) wide(c *cell[T]) bool {
 	return l.kernel.Smoothness == kernel.Analytic && c.width >= 1
 }
 
-// suprema returns those of the first so many measures.
-func (l *line[T]) suprema(ctx context.Context, wanted int) ([]arith.Estimate, error) {
+// Suprema returns those of the first so many measures.
+func (l *line[T]) Suprema(ctx context.Context, wanted int) ([]arith.Estimate, error) {
 	all := make([]int, 0, len(l.cells))
 	for i := l.first; i < len(l.cells); i++ {
 		if !l.cells[i].pruned {

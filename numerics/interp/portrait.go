@@ -50,18 +50,18 @@ func (in *Interpolator) Portray(ctx context.Context, target *quad.Target, cutoff
 
 // solver is a basis with a Cholesky factor.
 type solver[T any] interface {
-	sections(z, x []T)
-	measure(f arith.Field[T], values, sections []T)
-	solve(values []T)
+	Sections(z, x []T)
+	Measure(f arith.Field[T], values, sections []T)
+	Solve(values []T)
 }
 
 func (r *rung[T]) portray(ctx context.Context, job *fitting) (portrait Portrait, err error) {
 	f := r.field
-	if _, err := r.basis.inverseNorm(ctx); err != nil {
+	if _, err := r.basis.InverseNorm(ctx); err != nil {
 		return portrait, err
 	}
 	// Weights on tensor nodes cancel along every axis.
-	if needed := r.accuracy() + r.slack() + float64(r.order)*r.basis.loss(); !(needed <= float64(r.bits())) {
+	if needed := r.accuracy() + r.slack() + float64(r.order)*r.basis.Loss(); !(needed <= float64(r.bits())) {
 		return portrait, shortfall{needed}
 	}
 	axes := r.portraitAxes()
@@ -87,7 +87,7 @@ func (r *rung[T]) portray(ctx context.Context, job *fitting) (portrait Portrait,
 	if err := r.fit(ctx, job); err != nil && !r.last(err) {
 		return portrait, err
 	}
-	g, err := r.interpolate(ctx, job)
+	g, err := r.Interpolate(ctx, job)
 	if err != nil {
 		return portrait, err
 	}
@@ -108,7 +108,7 @@ func (r *rung[T]) portray(ctx context.Context, job *fitting) (portrait Portrait,
 		}
 	}
 	portrait.Error = bigs(f, target)
-	if err := alongAxes(ctx, g.values, r.factorSet.Len(), r.order, r.basis.(solver[T]).solve); err != nil {
+	if err := alongAxes(ctx, g.values, r.factorSet.Len(), r.order, r.basis.(solver[T]).Solve); err != nil {
 		return portrait, err
 	}
 	portrait.Expansion, err = kernel.NewExpansion(f, r.kernel, nodes.Points(f, r.set), g.values)
@@ -153,8 +153,8 @@ func (r *rung[T]) measurer() func(z *T, x []T, measure int) {
 				values := f.Vector(measures + 1) // then K(x,x)
 				evaluator.At(&values[measures], part, part)
 				f.Set(&values[squaredPower], &values[measures])
-				b.sections(sections, part)
-				b.measure(f, values, sections)
+				b.Sections(sections, part)
+				b.Measure(f, values, sections)
 				known[key] = values
 			}
 			f.Mul(z, z, &known[key][lebesgue])

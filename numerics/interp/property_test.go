@@ -111,8 +111,8 @@ func TestGuidePrunesCellsButNoSupremum(t *testing.T) {
 		if len(left) > 12 {
 			t.Errorf("%v: the guide leaves %d cells", c, len(left))
 		}
-		got := must(guided.suprema(t.Context(), measures))(t, c)
-		want := must(scatteredLine(f, &p, b.points, b.newProbe).suprema(t.Context(), measures))(t, c)
+		got := must(guided.Suprema(t.Context(), measures))(t, c)
+		want := must(scatteredLine(f, &p, b.points, b.newProbe).Suprema(t.Context(), measures))(t, c)
 		c.agree(t, results{"lebesgue": got[0], "power": got[1]}, results{"lebesgue": want[0], "power": want[1]})
 	}
 }

@@ -8,18 +8,18 @@ import (
 
 // basis is the nodal basis of a problem's factor on one rung, by one of the routes.
 type basis[T any] interface {
-	// inverseNorm returns the 2-norm of A⁻¹. It comes first, and fixes loss.
-	inverseNorm(ctx context.Context) (arith.Estimate, error)
-	// loss is the number of bits, beyond the slack, that the nodal functions lose.
-	loss() float64
-	// suprema returns those of the Lebesgue function and of the squared power function.
-	suprema(ctx context.Context) (lebesgue, squaredPower arith.Estimate, err error)
-	// nodal sets u to the nodal functions at x.
-	nodal(u, x []T)
-	// whiten replaces values by L⁻¹·values/2^exp, where A = L·Lᵀ.
-	whiten(values []T) (exp int)
-	// interpolate returns the interpolant of the values at the nodes.
-	interpolate(values []T) interpolant[T]
+	// InverseNorm returns the 2-norm of A⁻¹. It comes first, and fixes Loss.
+	InverseNorm(ctx context.Context) (arith.Estimate, error)
+	// Loss is the number of bits, beyond the slack, that the nodal functions lose.
+	Loss() float64
+	// Suprema returns those of the Lebesgue function and of the squared power function.
+	Suprema(ctx context.Context) (lebesgue, squaredPower arith.Estimate, err error)
+	// Nodal sets u to the nodal functions at x.
+	Nodal(u, x []T)
+	// Whiten replaces values by L⁻¹·values/2^exp, where A = L·Lᵀ.
+	Whiten(values []T) (exp int)
+	// Interpolate returns the interpolant of the values at the nodes.
+	Interpolate(values []T) interpolant[T]
 }
 
 type interpolant[T any] struct {
@@ -65,20 +65,20 @@ func rounding[T any](f arith.Field[T], p *problem) float64 { return p.slack() - 
 
 func (r *rung[T]) geometry(ctx context.Context) (Geometry, error) {
 	defer arith.Phase(ctx, "geometry", r.bits())()
-	inverse, err := r.basis.inverseNorm(ctx)
+	inverse, err := r.basis.InverseNorm(ctx)
 	if err != nil {
 		return Geometry{}, err
 	}
-	needed := r.accuracy() + r.slack() + r.basis.loss()
+	needed := r.accuracy() + r.slack() + r.basis.Loss()
 	if !(needed <= float64(r.bits())) {
-		if r.slack()+r.basis.loss() > float64(r.bits()) { // the inverse is noise, and may be far larger
+		if r.slack()+r.basis.Loss() > float64(r.bits()) { // the inverse is noise, and may be far larger
 			needed += float64(r.bits()) / 4
 		}
 		return Geometry{}, shortfall{needed}
 	}
-	relative := exp2(rounding(r.field, r.problem) + r.basis.loss())
+	relative := exp2(rounding(r.field, r.problem) + r.basis.Loss())
 	unsure := arith.NewEstimate(exp2(0), relative)
-	lebesgue, squaredPower, err := r.basis.suprema(ctx)
+	lebesgue, squaredPower, err := r.basis.Suprema(ctx)
 	if err != nil {
 		return Geometry{}, err
 	}

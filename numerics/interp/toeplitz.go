@@ -33,7 +33,7 @@ func newToeplitz[T any](ctx context.Context, f arith.Field[T], p *problem) (b *t
 	next, values := f.Vector(n+1), f.Vector(measures)
 	reverse(f, next, column)
 	f.SetInt(&values[squaredPower], 1)
-	b.measure(f, values, next[:n])
+	b.Measure(f, values, next[:n])
 	if b.remainder = &values[squaredPower]; f.Sign(b.remainder) <= 0 {
 		return nil, arith.ErrPrecision
 	}
@@ -46,7 +46,7 @@ func newToeplitz[T any](ctx context.Context, f arith.Field[T], p *problem) (b *t
 	return b, nil
 }
 
-func (b *toeplitz[T]) inverseNorm(ctx context.Context) (arith.Estimate, error) {
+func (b *toeplitz[T]) InverseNorm(ctx context.Context) (arith.Estimate, error) {
 	f, n := b.field, b.factorSet.Len()
 	last := f.Vector(n)
 	f.SetInt(&last[n-1], 1)
@@ -57,18 +57,18 @@ func (b *toeplitz[T]) inverseNorm(ctx context.Context) (arith.Estimate, error) {
 	return norm, err
 }
 
-func (b *toeplitz[T]) sections(z, x []T) {
+func (b *toeplitz[T]) Sections(z, x []T) {
 	cell, fraction := b.lattice.locate(&x[0])
 	left, right := b.lattice.around(fraction, cell+1, len(z)-1-cell)
 	b.lattice.spread(z, cell, left, right)
 }
 
-func (b *toeplitz[T]) nodal(u, x []T) {
-	b.sections(u, x)
-	b.solve(u)
+func (b *toeplitz[T]) Nodal(u, x []T) {
+	b.Sections(u, x)
+	b.Solve(u)
 }
 
-func (b *toeplitz[T]) interpolate(values []T) interpolant[T] {
+func (b *toeplitz[T]) Interpolate(values []T) interpolant[T] {
 	solved, result := b.weigh(values)
 	weights := newTwoWay(b.field, solved)
 	result.at = func(z *T, x []T) {
@@ -79,8 +79,8 @@ func (b *toeplitz[T]) interpolate(values []T) interpolant[T] {
 	return result
 }
 
-func (b *toeplitz[T]) suprema(ctx context.Context) (lebesgueSup, power arith.Estimate, err error) {
-	found, err := uniformLine(b.field, b.problem, b.sweep).suprema(ctx, measures)
+func (b *toeplitz[T]) Suprema(ctx context.Context) (lebesgueSup, power arith.Estimate, err error) {
+	found, err := uniformLine(b.field, b.problem, b.sweep).Suprema(ctx, measures)
 	if err != nil {
 		return lebesgueSup, power, err
 	}
@@ -98,7 +98,7 @@ func (b *toeplitz[T]) sweep(first, last int, fraction *T, visit func(cell int, v
 	added, dropped, power := &work[0], &work[1], &values[squaredPower]
 	l.spread(u[:n], last, left, right)
 	f.SetInt(power, 1)
-	b.measure(f, values, u[:n])
+	b.Measure(f, values, u[:n])
 	for cell := last; ; cell-- {
 		if visit(cell, values); cell == first {
 			return

@@ -104,15 +104,16 @@ func (t *tridiagonal[T]) top(f arith.Field[T], accuracy int) (value *T, vector [
 		roughDiagonal[i], roughBeside[i] = f.Float64(&diagonal[i]), f.Float64(&beside[i])
 	}
 	f.SetFloat64(value, upperBound(roughDiagonal, roughBeside))
-	// Factor value·I - T = M·D·Mᵀ: diagonal becomes D, and beside M's entries, negated.
-	term := f.New()
-	for i := range n {
-		f.Sub(&diagonal[i], value, &diagonal[i])
-		f.Sub(&diagonal[i], &diagonal[i], term)
-		f.Set(term, &beside[i])
-		f.Quo(&beside[i], &beside[i], &diagonal[i])
-		f.Mul(term, term, &beside[i])
+	// Eigenvalues that float64 cannot tell apart need a nearer shift.
+	scaled, term := tridiagonal[T]{diagonal, beside}, f.New()
+	diagonal, beside = f.Vector(n), f.Vector(n)
+	for bits := shiftBits; bits <= min(accuracy+4, f.Bits()-8); bits++ {
+		f.SetFloat64(term, math.Ldexp(1, -bits))
+		if f.Sub(term, value, term); scaled.factorShifted(f, term, diagonal, beside) {
+			f.Set(value, term)
+		}
 	}
+	scaled.factorShifted(f, value, diagonal, beside)
 	for range 2 + accuracy/16 {
 		for i := 1; i < n; i++ {
 			f.Mul(term, &beside[i-1], &vector[i-1])
@@ -133,6 +134,24 @@ func (t *tridiagonal[T]) top(f arith.Field[T], accuracy int) (value *T, vector [
 	return value, vector
 }
 
+// factorShifted factors shift·I - t as M·D·Mᵀ, and reports whether the shift is
+// above every eigenvalue. The multipliers are M's entries, negated.
+func (t *tridiagonal[T]) factorShifted(f arith.Field[T], shift *T, pivots, multipliers []T) bool {
+	term := f.New()
+	for i := range pivots {
+		f.Sub(&pivots[i], shift, &t.diagonal[i])
+		if f.Sub(&pivots[i], &pivots[i], term); f.Sign(&pivots[i]) <= 0 {
+			return false
+		}
+		f.Quo(&multipliers[i], &t.beside[i], &pivots[i])
+		f.Mul(term, &t.beside[i], &multipliers[i])
+	}
+	return true
+}
+
+// shiftBits is how near upperBound comes to the largest eigenvalue.
+const shiftBits = 46
+
 // upperBound returns a number slightly above every eigenvalue of a tridiagonal
 // matrix with entries below 2 in size, by bisection on Sturm's test.
 func upperBound(diagonal, beside []float64) float64 {
@@ -149,5 +168,5 @@ func upperBound(diagonal, beside []float64) float64 {
 			low = middle
 		}
 	}
-	return high + 0x1p-46
+	return high + math.Ldexp(1, -shiftBits)
 }

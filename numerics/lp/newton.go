@@ -252,7 +252,7 @@ func (n *newton[T]) advance(direction []T) {
 	f.Ldexp(share, current, 4-f.Bits())
 	f.Add(current, current, share)
 	halvings := 0
-	for ; !(f.Finite(least) && f.Cmp(least, current) <= 0) && halvings < 60; halvings++ {
+	for ; (!f.Finite(least) || f.Cmp(least, current) > 0) && halvings < 60; halvings++ {
 		t /= 2
 		best, least = at(t)
 	}

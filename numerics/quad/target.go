@@ -123,7 +123,7 @@ func (t *Target) measure(encloser *expr.Encloser) error {
 		if defined {
 			t.log2Scale = max(t.log2Scale, math.Log2(value.Smallest()))
 		}
-		if i == 0 && !(defined && value.Bounded()) {
+		if i == 0 && (!defined || !value.Bounded()) {
 			if _, err := t.At(rats(point), 8); err != nil {
 				return err
 			}

@@ -15,13 +15,13 @@ import (
 // entrywise estimates the norm of a matrix whose entries err independently, each
 // by the given share of K's. No row of K is longer than the root of |K|·peak.
 func (r *ridge[T]) entrywise(relative arith.Magnitude) arith.Magnitude {
-	norm, _ := r.inverse.bounds()
+	norm, _ := r.inverse.Bounds()
 	return relative.Times(norm.Times(r.rounding.Peak).Sqrt())
 }
 
 // perturbation estimates the norm of E.
 func (r *ridge[T]) perturbation(lambda *T) arith.Magnitude {
-	norm, truncation := r.inverse.bounds()
+	norm, truncation := r.inverse.Bounds()
 	factoring := norm.Plus(arith.SizeOf(r.f, lambda).Times(arith.Size(4))).Times(r.roundoff, arith.Size(8))
 	return factoring.Plus(r.entrywise(r.rounding.Relative.Times(arith.Size(2)))).Plus(truncation)
 }
@@ -29,7 +29,7 @@ func (r *ridge[T]) perturbation(lambda *T) arith.Magnitude {
 // diagonalError estimates the relative error of the inverse's diagonal. That of
 // entry i is gᵀ·E·g for column g of G⁻¹, and such a form sees E's entries and not its norm.
 func (r *ridge[T]) diagonalError(row *ridgeRow[T]) arith.Magnitude {
-	_, truncation := r.inverse.bounds()
+	_, truncation := r.inverse.Bounds()
 	entries := r.entrywise(r.rounding.Relative.Plus(r.roundoff.Times(arith.Size(16))))
 	return entries.Plus(truncation).Over(row.least).Plus(r.roundoff.Times(count(16 + r.n)))
 }

@@ -118,7 +118,7 @@ func newPowerRung[T any](ctx context.Context, f arith.Field[T], p *Power) (power
 	}
 	r, lambdas := &ridge[T]{design: d, job: new(job), inverse: factors}, f.Vector(1)
 	f.SetDecimal(&lambdas[0], p.lambda)
-	if _, err := factors.shift(ctx, lambdas); err != nil {
+	if _, err := factors.Shift(ctx, lambdas); err != nil {
 		return nil, err
 	}
 	rows, err := r.rows(ctx, factors, lambdas, make([]*radius[T], 1))

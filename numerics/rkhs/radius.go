@@ -82,7 +82,7 @@ func (s *radius[T]) slip(f arith.Field[T], square *T, err arith.Magnitude) arith
 
 // newRadius starts a search, and sets λ to a value at which the norm is below the bound.
 func (r *ridge[T]) newRadius(bound arith.Decimal, lambda *T) *radius[T] {
-	norm, _ := r.inverse.bounds()
+	norm, _ := r.inverse.Bounds()
 	arith.SetMagnitude(r.f, lambda, max(norm.Sqrt().Times(r.size).Over(decimalSize(bound)), r.leastShift()))
 	return newSearch(r.f, bound)
 }
@@ -97,16 +97,16 @@ func (r *ridge[T]) searchRadii(ctx context.Context, lambdas []T, radii []*radius
 	const maxRounds = 100
 	searching := func(s *radius[T]) bool { return s != nil && !s.ended }
 	for round := 0; round < maxRounds && slices.ContainsFunc(radii, searching); round++ {
-		inverse, err := r.inverse.shift(ctx, lambdas)
+		inverse, err := r.inverse.Shift(ctx, lambdas)
 		if err != nil {
 			return err
 		}
 		weights := r.rightSides(len(lambdas), 0)
-		if err := inverse.solve(ctx, weights); err != nil {
+		if err := inverse.Solve(ctx, weights); err != nil {
 			return err
 		}
 		again := weights.Clone(r.f)
-		if err := inverse.solve(ctx, again); err != nil {
+		if err := inverse.Solve(ctx, again); err != nil {
 			return err
 		}
 		for k, search := range radii {

@@ -37,7 +37,7 @@ func (r *ridge[T]) refine(ctx context.Context, inverse shifted[T], rows []*ridge
 	for c, k := range chosen {
 		arith.ConvertInto(r.f, corrections.Row(k), arith.Float64, found.Row(c))
 	}
-	if err := inverse.solve(ctx, corrections); err != nil {
+	if err := inverse.Solve(ctx, corrections); err != nil {
 		return err
 	}
 	for _, k := range chosen {

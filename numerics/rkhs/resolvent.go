@@ -10,22 +10,22 @@ import (
 
 // resolvent is a Gram matrix K prepared for solving with K + λI.
 type resolvent[T any] interface {
-	// shift factors K + λI for each λ. The result holds until the next call.
-	shift(ctx context.Context, lambdas []T) (shifted[T], error)
-	// batch is how many λ one call of shift takes.
-	batch() int
-	// bounds returns the Frobenius norm of K, and the norm of what has been left
-	// out of it. They are known after the first shift.
-	bounds() (norm, truncation arith.Magnitude)
+	// Shift factors K + λI for each λ. The result holds until the next call.
+	Shift(ctx context.Context, lambdas []T) (shifted[T], error)
+	// Batch is how many λ one call of Shift takes.
+	Batch() int
+	// Bounds returns the Frobenius norm of K, and the norm of what has been left
+	// out of it. They are known after the first Shift.
+	Bounds() (norm, truncation arith.Magnitude)
 }
 
 // shifted holds the factorisations for some λ. One that broke down gives
 // results that are not finite.
 type shifted[T any] interface {
-	// solve replaces row i of b by its solution for λ number i modulo their count.
-	solve(ctx context.Context, b arith.Matrix[T]) error
-	// diagonals returns the diagonal of each inverse, one to a row.
-	diagonals(ctx context.Context) (arith.Matrix[T], error)
+	// Solve replaces row i of b by its solution for λ number i modulo their count.
+	Solve(ctx context.Context, b arith.Matrix[T]) error
+	// Diagonals returns the diagonal of each inverse, one to a row.
+	Diagonals(ctx context.Context) (arith.Matrix[T], error)
 }
 
 // newResolvent chooses the cheapest way to solve for so many λ. target is the
@@ -67,11 +67,11 @@ func newDirect[T any](d *design[T]) (*direct[T], error) {
 	return &direct[T]{design: d, matrix: matrix}, err
 }
 
-func (*direct[T]) batch() int { return 1 }
+func (*direct[T]) Batch() int { return 1 }
 
-func (d *direct[T]) bounds() (norm, truncation arith.Magnitude) { return d.norm, arith.Nothing }
+func (d *direct[T]) Bounds() (norm, truncation arith.Magnitude) { return d.norm, arith.Nothing }
 
-func (d *direct[T]) shift(ctx context.Context, lambdas []T) (shifted[T], error) {
+func (d *direct[T]) Shift(ctx context.Context, lambdas []T) (shifted[T], error) {
 	if err := d.fillLower(ctx, d.matrix); err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func (d *direct[T]) shift(ctx context.Context, lambdas []T) (shifted[T], error) 
 	return d, ctx.Err()
 }
 
-func (d *direct[T]) solve(ctx context.Context, b arith.Matrix[T]) error {
+func (d *direct[T]) Solve(ctx context.Context, b arith.Matrix[T]) error {
 	if d.cholesky == nil {
 		spoil(d.f, b.Data)
 		return nil
@@ -92,7 +92,7 @@ func (d *direct[T]) solve(ctx context.Context, b arith.Matrix[T]) error {
 	return linalg.ForStrips(ctx, d.f, b.Rows, 1, func(f arith.Field[T], i, _ int) { d.cholesky.Solve(f, b.Row(i)) })
 }
 
-func (d *direct[T]) diagonals(ctx context.Context) (arith.Matrix[T], error) {
+func (d *direct[T]) Diagonals(ctx context.Context) (arith.Matrix[T], error) {
 	diagonal := arith.NewMatrix(d.f, 1, d.n)
 	if d.cholesky == nil {
 		spoil(d.f, diagonal.Data)
@@ -118,11 +118,11 @@ func newBanded[T any](ctx context.Context, f arith.Field[T], a arith.Matrix[T]) 
 	return &banded[T]{f: f, band: band, z: a, norm: norm}, err
 }
 
-func (*banded[T]) batch() int { return 64 }
+func (*banded[T]) Batch() int { return 64 }
 
-func (b *banded[T]) bounds() (norm, truncation arith.Magnitude) { return b.norm, arith.Nothing }
+func (b *banded[T]) Bounds() (norm, truncation arith.Magnitude) { return b.norm, arith.Nothing }
 
-func (b *banded[T]) shift(ctx context.Context, lambdas []T) (shifted[T], error) {
+func (b *banded[T]) Shift(ctx context.Context, lambdas []T) (shifted[T], error) {
 	b.factors, b.broken = make([]linalg.BandCholesky[T], len(lambdas)), make([]bool, len(lambdas))
 	return b, linalg.ForStrips(ctx, b.f, len(lambdas), 1, func(f arith.Field[T], k, _ int) {
 		var err error
@@ -131,7 +131,7 @@ func (b *banded[T]) shift(ctx context.Context, lambdas []T) (shifted[T], error) 
 	})
 }
 
-func (b *banded[T]) solve(ctx context.Context, x arith.Matrix[T]) error {
+func (b *banded[T]) Solve(ctx context.Context, x arith.Matrix[T]) error {
 	return b.through(ctx, x, linalg.Replace, x, func(f arith.Field[T], i int, reduced []T) {
 		if k := i % len(b.factors); b.broken[k] {
 			spoil(f, reduced)
@@ -154,7 +154,7 @@ func (b *banded[T]) through(ctx context.Context, result arith.Matrix[T], update 
 	return linalg.MultiplyAll(ctx, b.f, linalg.BlockOf(result), update, linalg.BlockOf(reduced), z)
 }
 
-func (b *banded[T]) diagonals(ctx context.Context) (arith.Matrix[T], error) {
+func (b *banded[T]) Diagonals(ctx context.Context) (arith.Matrix[T], error) {
 	defer arith.Phase(ctx, "leave one out", b.f.Bits())()
 	var sound []linalg.BandCholesky[T]
 	for k, factor := range b.factors {

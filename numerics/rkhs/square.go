@@ -88,7 +88,7 @@ func attemptSquare[T any](ctx context.Context, f arith.Field[T], a squareAttempt
 	if r.inverse, err = newResolvent(ctx, d, shifts, target); err != nil {
 		return nil, err
 	}
-	for batch := range slices.Chunk(pending, r.inverse.batch()) {
+	for batch := range slices.Chunk(pending, r.inverse.Batch()) {
 		unreached, err := r.attempt(ctx, batch)
 		if err != nil {
 			return nil, err
@@ -123,7 +123,7 @@ func (r *ridge[T]) attempt(ctx context.Context, batch []int) (loose []int, err e
 
 // fits returns the fit for each λ. One that the rung cannot give is empty.
 func (r *ridge[T]) fits(ctx context.Context, lambdas []T, exact []arith.Decimal, radii []*radius[T]) ([]sample.Fit, error) {
-	inverse, err := r.inverse.shift(ctx, lambdas)
+	inverse, err := r.inverse.Shift(ctx, lambdas)
 	if err != nil {
 		return nil, err
 	}
@@ -158,13 +158,13 @@ func (r *ridge[T]) rows(ctx context.Context, inverse shifted[T], lambdas []T, ra
 		probes = 0
 	}
 	solutions := r.rightSides(shifts, probes)
-	if err := inverse.solve(ctx, solutions); err != nil {
+	if err := inverse.Solve(ctx, solutions); err != nil {
 		return nil, err
 	}
 	var diagonals arith.Matrix[T]
 	if leaveOut {
 		var err error
-		if diagonals, err = inverse.diagonals(ctx); err != nil {
+		if diagonals, err = inverse.Diagonals(ctx); err != nil {
 			return nil, err
 		}
 	}

@@ -42,24 +42,24 @@ func newLowRank[T any](ctx context.Context, c *compression[T]) (*lowRank[T], err
 	})
 }
 
-func (l *lowRank[T]) bounds() (norm, truncation arith.Magnitude) { return l.norm, l.truncation }
+func (l *lowRank[T]) Bounds() (norm, truncation arith.Magnitude) { return l.norm, l.truncation }
 
-func (l *lowRank[T]) shift(ctx context.Context, lambdas []T) (shifted[T], error) {
+func (l *lowRank[T]) Shift(ctx context.Context, lambdas []T) (shifted[T], error) {
 	l.lambdas = lambdas
-	_, err := l.banded.shift(ctx, lambdas)
+	_, err := l.banded.Shift(ctx, lambdas)
 	return l, err
 }
 
-// solve refines its answer, since the identity alone leaves a residual that is
+// Solve refines its answer, since the identity alone leaves a residual that is
 // far above rounding along the leading eigenvectors.
-func (l *lowRank[T]) solve(ctx context.Context, b arith.Matrix[T]) error {
+func (l *lowRank[T]) Solve(ctx context.Context, b arith.Matrix[T]) error {
 	const steps = 6
 	f, scale := l.f, l.f.New()
 	x, residual := arith.NewMatrix(f, b.Rows, b.Cols), b.Clone(f)
 	sound := make([]bool, b.Rows)
 	for step, done := 0, false; step < steps && !done; step++ {
 		projected := residual.Clone(f)
-		if err := l.banded.solve(ctx, projected); err != nil {
+		if err := l.banded.Solve(ctx, projected); err != nil {
 			return err
 		}
 		for i := range b.Rows {
@@ -100,8 +100,8 @@ func (l *lowRank[T]) complement(x, whole []T, lambda *T) {
 	f.Scale(x, scale, x)
 }
 
-func (l *lowRank[T]) diagonals(ctx context.Context) (arith.Matrix[T], error) {
-	diagonals, err := l.banded.diagonals(ctx)
+func (l *lowRank[T]) Diagonals(ctx context.Context) (arith.Matrix[T], error) {
+	diagonals, err := l.banded.Diagonals(ctx)
 	ones := l.f.Vector(diagonals.Cols)
 	for i := range ones {
 		l.f.SetInt(&ones[i], 1)

@@ -179,7 +179,7 @@ func (c *certificate[T]) checkSites(ctx context.Context) error {
 	width := c.spread(func(s step[T]) *T {
 		return scalar(f, c.columnSize*blas.SumAbs(floats(f, s.dual))+magnitude(f, s.level)+noise)
 	})
-	found, err := c.source.scan(ctx, query[T]{
+	found, err := c.source.Scan(ctx, query[T]{
 		dual: c.dual, level: c.level, width: min(width, level/100), support: c.atoms, settled: true, tolerance: c.tolerance(),
 	})
 	if err != nil {

@@ -63,15 +63,15 @@ type survey[T any] struct {
 
 // columns is a Source on one rung.
 type columns[T any] interface {
-	// at returns the column at a site.
-	at(index int64, centre []T) (*column[T], error)
-	// opening returns the columns from which to seek an exact fit.
-	opening() ([]*column[T], error)
-	// scan finds the peaks of a dual function.
-	scan(ctx context.Context, q query[T]) (survey[T], error)
-	// scale returns the size of a large column, and how many units of rounding,
+	// At returns the column at a site.
+	At(index int64, centre []T) (*column[T], error)
+	// Opening returns the columns from which to seek an exact fit.
+	Opening() ([]*column[T], error)
+	// Scan finds the peaks of a dual function.
+	Scan(ctx context.Context, q query[T]) (survey[T], error)
+	// Scale returns the size of a large column, and how many units of rounding,
 	// relative to its column's size, an entry may be off.
-	scale() (size, noise float64)
+	Scale() (size, noise float64)
 }
 
 // batch is how many peaks above the level a scan needs to list.

@@ -33,11 +33,11 @@ func newContinuum[T any](ctx context.Context, g *geometry[T]) (c *continuum[T], 
 	return c, err
 }
 
-func (c *continuum[T]) scale() (size, noise float64) { return 1, c.geometry.noise + 2 }
+func (c *continuum[T]) Scale() (size, noise float64) { return 1, c.geometry.noise + 2 }
 
-func (c *continuum[T]) at(index int64, centre []T) (*column[T], error) {
+func (c *continuum[T]) At(index int64, centre []T) (*column[T], error) {
 	if index > 0 {
-		return c.cusps.at(index, nil)
+		return c.cusps.At(index, nil)
 	}
 	return c.column(centre), nil
 }
@@ -48,16 +48,16 @@ func (c *continuum[T]) column(centre []T) *column[T] {
 	return &column[T]{centre: arith.CloneVector(c.f, centre), values: values, size: largest(floats(c.f, values))}
 }
 
-// opening returns sections at the data and round it. Centres outside the data
+// Opening returns sections at the data and round it. Centres outside the data
 // make an exact fit far better conditioned.
-func (c *continuum[T]) opening() (all []*column[T], err error) {
+func (c *continuum[T]) Opening() (all []*column[T], err error) {
 	for i, first := range c.geometry.firsts {
 		index := int64(0)
 		if c.cusps != nil {
 			index = int64(i + 1)
 		}
 		if first == i {
-			at, err := c.at(index, c.geometry.point(i))
+			at, err := c.At(index, c.geometry.point(i))
 			if err != nil {
 				return nil, err
 			}
@@ -86,10 +86,10 @@ func (c *continuum[T]) coefficients(dual []T, level *T) []T {
 	return merged
 }
 
-func (c *continuum[T]) scan(ctx context.Context, q query[T]) (found survey[T], err error) {
+func (c *continuum[T]) Scan(ctx context.Context, q query[T]) (found survey[T], err error) {
 	coefficients := c.coefficients(q.dual, q.level)
 	if c.cusps != nil {
-		if found, err = c.cusps.scan(ctx, q); err != nil {
+		if found, err = c.cusps.Scan(ctx, q); err != nil {
 			return found, err
 		}
 	}
@@ -175,7 +175,7 @@ func (c *continuum[T]) cuspNear(a atom[T], dual []T) *column[T] {
 	if distance > 1e-3 {
 		return nil
 	}
-	cusp, _ := c.cusps.at(int64(i+1), nil) // building a section cannot fail
+	cusp, _ := c.cusps.At(int64(i+1), nil) // building a section cannot fail
 	here, there := c.f.New(), c.f.New()
 	c.f.Dot(here, a.values, dual)
 	c.f.Dot(there, cusp.values, dual)

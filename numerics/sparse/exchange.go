@@ -20,7 +20,7 @@ type exchange[T any] struct {
 	revealed bool
 }
 
-func (e *exchange[T]) save() *snapshot {
+func (e *exchange[T]) Save() *snapshot {
 	saved := e.rung.snapshot(e.support(), e.cost)
 	if saved == nil {
 		return nil
@@ -34,10 +34,10 @@ func (e *exchange[T]) save() *snapshot {
 	return saved
 }
 
-func (e *exchange[T]) load(ctx context.Context, from *snapshot) error {
+func (e *exchange[T]) Load(ctx context.Context, from *snapshot) error {
 	r := e.rung
 	if r.exact {
-		opening, err := r.source.opening()
+		opening, err := r.source.Opening()
 		if err != nil {
 			return err
 		}
@@ -85,7 +85,7 @@ func (e *exchange[T]) pose(g goal) (cost *T) {
 	return clone(f, e.cost)
 }
 
-func (e *exchange[T]) pursue(ctx context.Context, g goal) (*certificate[T], error) {
+func (e *exchange[T]) Pursue(ctx context.Context, g goal) (*certificate[T], error) {
 	r := e.rung
 	if !g.Constrains() && e.places[e.n].pinned() {
 		e.simplex = newSimplex(r) // the basis belongs to a bound on the norm
@@ -106,7 +106,7 @@ func (e *exchange[T]) pursue(ctx context.Context, g goal) (*certificate[T], erro
 		if e.priceNoise > 1e-3*level {
 			return nil, arith.ErrPrecision
 		}
-		found, err := r.source.scan(ctx, query[T]{dual: it.dual, level: it.level, width: 8 * e.priceNoise, support: it.atoms})
+		found, err := r.source.Scan(ctx, query[T]{dual: it.dual, level: it.level, width: 8 * e.priceNoise, support: it.atoms})
 		if err != nil {
 			return nil, err
 		}
@@ -159,7 +159,7 @@ func (e *exchange[T]) optimiseFeasible(ctx context.Context) error {
 		}
 		ray := e.turn[:e.n]
 		level := scalar(e.f, 4*e.negligible()*e.rung.columnSize*blas.SumAbs(floats(e.f, ray)))
-		found, err := e.rung.source.scan(ctx, query[T]{dual: ray, level: level})
+		found, err := e.rung.source.Scan(ctx, query[T]{dual: ray, level: level})
 		if err != nil {
 			return err
 		}

@@ -11,9 +11,9 @@ import (
 // stride is the most by which the level falls from one solution to the next.
 const stride = 3
 
-func (d *descent[T]) save() *snapshot { return d.snapshot(d.atoms, d.level) }
+func (d *descent[T]) Save() *snapshot { return d.snapshot(d.atoms, d.level) }
 
-func (d *descent[T]) load(_ context.Context, from *snapshot) error {
+func (d *descent[T]) Load(_ context.Context, from *snapshot) error {
 	if from == nil {
 		return nil
 	}
@@ -29,7 +29,7 @@ func (d *descent[T]) load(_ context.Context, from *snapshot) error {
 	return err
 }
 
-func (d *descent[T]) pursue(ctx context.Context, g goal) (*certificate[T], error) {
+func (d *descent[T]) Pursue(ctx context.Context, g goal) (*certificate[T], error) {
 	if err := d.start(ctx); err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (d *descent[T]) start(ctx context.Context) error {
 	if d.f.SetFloat64(d.level, floor); floor == 0 {
 		return nil
 	}
-	found, err := d.source.scan(ctx, query[T]{dual: d.dual, level: d.level})
+	found, err := d.source.Scan(ctx, query[T]{dual: d.dual, level: d.level})
 	if len(found.peaks) > 0 {
 		d.f.SetFloat64(d.level, floor+found.peaks[0].excess)
 	}
@@ -118,7 +118,7 @@ func (d *descent[T]) settle(ctx context.Context, share float64) error {
 			}
 		}
 		d.f.Set(before, d.objective)
-		found, err := d.source.scan(ctx, query[T]{dual: d.dual, level: d.level, support: d.atoms, settled: true})
+		found, err := d.source.Scan(ctx, query[T]{dual: d.dual, level: d.level, support: d.atoms, settled: true})
 		wanted := exceeding(found.peaks, max(noise, share*level))
 		if err != nil || len(wanted) == 0 {
 			return err

@@ -80,9 +80,9 @@ func openSequences[T any](f arith.Field[T], source *infinite) (*sequences[T], er
 	return s, nil
 }
 
-func (s *sequences[T]) scale() (size, noise float64) { return s.size, 4 }
+func (s *sequences[T]) Scale() (size, noise float64) { return s.size, 4 }
 
-func (s *sequences[T]) at(index int64, _ []T) (*column[T], error) {
+func (s *sequences[T]) At(index int64, _ []T) (*column[T], error) {
 	if s.built[index] == nil {
 		terms, err := s.Column(index, s.f.Bits()+8)
 		if err != nil {
@@ -95,7 +95,7 @@ func (s *sequences[T]) at(index int64, _ []T) (*column[T], error) {
 	return s.built[index], nil
 }
 
-func (s *sequences[T]) opening() ([]*column[T], error) { return nil, nil }
+func (s *sequences[T]) Opening() ([]*column[T], error) { return nil, nil }
 
 // A hunt is one scan of the sequences.
 type hunt[T any] struct {
@@ -108,8 +108,8 @@ type hunt[T any] struct {
 	floor float64
 }
 
-// scan reads the columns octave by octave, until the bound on the tail is below the level.
-func (s *sequences[T]) scan(ctx context.Context, q query[T]) (survey[T], error) {
+// Scan reads the columns octave by octave, until the bound on the tail is below the level.
+func (s *sequences[T]) Scan(ctx context.Context, q query[T]) (survey[T], error) {
 	h := &hunt[T]{sequences: s, query: q, rounded: floats(s.f, q.dual), floor: s.f.Float64(q.level) - q.width}
 	s.spent = 0
 	err := h.read(ctx, 1)
@@ -120,7 +120,7 @@ func (s *sequences[T]) scan(ctx context.Context, q query[T]) (survey[T], error) 
 		}
 		if s.spent < maxTerms {
 			err = h.search(ctx, end+1, end, s.Bound(h.rounded, end+1, 2*end))
-		} else if c, failed := s.at(end+end/3, nil); failed == nil {
+		} else if c, failed := s.At(end+end/3, nil); failed == nil {
 			// Too much work to be sure, but a sample of each octave may still find a column.
 			if p := measurePeak(s.f, c, q); p.excess > q.width {
 				h.peaks = append(h.peaks, p)
@@ -164,9 +164,9 @@ func (h *hunt[T]) read(ctx context.Context, first int64) error {
 		return err
 	}
 	h.spent += len(block.entries)
-	t := newTable(h.f, block, first, 0, func(j int) (*column[T], error) { return h.at(first+int64(j), nil) })
+	t := newTable(h.f, block, first, 0, func(j int) (*column[T], error) { return h.At(first+int64(j), nil) })
 	t.limit = 3
-	found, err := t.scan(ctx, h.query)
+	found, err := t.Scan(ctx, h.query)
 	if err != nil || len(found.peaks) == 0 {
 		return cmp.Or(err, ctx.Err())
 	}

@@ -35,10 +35,10 @@ type rung[T any] struct {
 
 // A method solves the goals of one kind of loss.
 type method[T any] interface {
-	// pursue returns the solution to a goal, with a certificate that found no flaw.
-	pursue(ctx context.Context, g goal) (*certificate[T], error)
-	save() *snapshot
-	load(ctx context.Context, from *snapshot) error
+	// Pursue returns the solution to a goal, with a certificate that found no flaw.
+	Pursue(ctx context.Context, g goal) (*certificate[T], error)
+	Save() *snapshot
+	Load(ctx context.Context, from *snapshot) error
 }
 
 func newRung[T any](ctx context.Context, f arith.Field[T], p *path) (solver, error) {
@@ -63,7 +63,7 @@ func newRung[T any](ctx context.Context, f arith.Field[T], p *path) (solver, err
 	if err != nil {
 		return nil, err
 	}
-	size, noise := r.source.scale()
+	size, noise := r.source.Scale()
 	if r.columnSize, r.unit = size, math.Ldexp(noise, -f.Bits()); size == 0 {
 		r.columnSize = 1
 	}
@@ -105,23 +105,23 @@ func (r *rung[T]) solve(ctx context.Context, g goal) (*outcome, error) {
 			return nil, errRange
 		}
 	}
-	proven, err := r.method.pursue(ctx, g)
+	proven, err := r.method.Pursue(ctx, g)
 	if err != nil {
 		return nil, err
 	}
 	return proven.outcome(ctx)
 }
 
-func (r *rung[T]) save() *snapshot { return r.method.save() }
+func (r *rung[T]) Save() *snapshot { return r.method.Save() }
 
-// load starts the method afresh, from a snapshot unless that is nil.
-func (r *rung[T]) load(ctx context.Context, from *snapshot) error {
+// Load starts the method afresh, from a snapshot unless that is nil.
+func (r *rung[T]) Load(ctx context.Context, from *snapshot) error {
 	if r.loss.Kind.Smooth() {
 		r.method = newDescent(r)
 	} else {
 		r.method = &exchange[T]{simplex: newSimplex(r)}
 	}
-	return r.method.load(ctx, from)
+	return r.method.Load(ctx, from)
 }
 
 // snapshot records atoms, or returns nil if rounding has ruined them.
@@ -141,7 +141,7 @@ func (r *rung[T]) snapshot(atoms []atom[T], level *T) *snapshot {
 func (r *rung[T]) revive(from *snapshot) ([]atom[T], error) {
 	atoms := make([]atom[T], len(from.terms))
 	for k, term := range from.terms {
-		c, err := r.source.at(term.index, fromBig(r.f, term.centre))
+		c, err := r.source.At(term.index, fromBig(r.f, term.centre))
 		if err != nil {
 			return nil, err
 		}

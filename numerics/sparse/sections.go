@@ -59,7 +59,7 @@ func (s *sections) independent() bool {
 // the data. For exp(-r) on the line they cannot: between two points g” = g, so
 // |g| has no peak there.
 func (s *sections) slides() bool {
-	return s.anywhere && !(s.kernel.Dim == 1 && s.kernel.MaternOrder == 1)
+	return s.anywhere && (s.kernel.Dim > 1 || s.kernel.MaternOrder != 1)
 }
 
 // geometry holds the data's points on one rung. For a radial kernel they are

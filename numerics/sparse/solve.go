@@ -120,8 +120,8 @@ func (*rayError) Error() string { return "the values lie outside the span of the
 // A solver is a rung, whatever its numbers.
 type solver interface {
 	solve(ctx context.Context, g goal) (*outcome, error)
-	save() *snapshot
-	load(ctx context.Context, from *snapshot) error
+	Save() *snapshot
+	Load(ctx context.Context, from *snapshot) error
 }
 
 // A path solves one penalty after another, each on the lowest rung that serves.
@@ -193,7 +193,7 @@ func (p *path) attempt(ctx context.Context, level int, g goal) (*outcome, error)
 	if !p.current[level] {
 		var start *snapshot
 		if p.latest != nil {
-			start = p.latest.save()
+			start = p.latest.Save()
 		}
 		if p.rungs[level] == nil {
 			opened, err := rungs.At(ctx, ladder[level], p)
@@ -202,7 +202,7 @@ func (p *path) attempt(ctx context.Context, level int, g goal) (*outcome, error)
 			}
 			p.rungs[level] = opened
 		}
-		if err := p.rungs[level].load(ctx, start); err != nil {
+		if err := p.rungs[level].Load(ctx, start); err != nil {
 			return nil, err
 		}
 	}

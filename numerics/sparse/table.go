@@ -60,9 +60,9 @@ func newTable[T any](f arith.Field[T], s *shadow, first int64, noise float64, bu
 	}
 }
 
-func (t *table[T]) scale() (size, noise float64) { return largest(t.sizes), t.noise }
+func (t *table[T]) Scale() (size, noise float64) { return largest(t.sizes), t.noise }
 
-func (t *table[T]) at(index int64, _ []T) (*column[T], error) {
+func (t *table[T]) At(index int64, _ []T) (*column[T], error) {
 	j := int(index - t.first)
 	if t.built[j] == nil {
 		c, err := t.build(j)
@@ -75,11 +75,11 @@ func (t *table[T]) at(index int64, _ []T) (*column[T], error) {
 	return t.built[j], nil
 }
 
-// opening returns every column on the fast rung. Higher rungs come with a basis, and scan for the rest.
-func (t *table[T]) opening() (all []*column[T], err error) {
+// Opening returns every column on the fast rung. Higher rungs come with a basis, and scan for the rest.
+func (t *table[T]) Opening() (all []*column[T], err error) {
 	for j := range t.built {
 		if t.f.Bits() == arith.Float64Bits && (t.skipped == nil || !t.skipped[j]) {
-			c, err := t.at(t.first+int64(j), nil)
+			c, err := t.At(t.first+int64(j), nil)
 			if err != nil {
 				return nil, err
 			}
@@ -123,7 +123,7 @@ func (t *table[T]) screen(dual []float64, floor float64, omitted []bool) (near [
 	return near
 }
 
-func (t *table[T]) scan(ctx context.Context, q query[T]) (found survey[T], err error) {
+func (t *table[T]) Scan(ctx context.Context, q query[T]) (found survey[T], err error) {
 	omitted := make([]bool, len(t.built))
 	copy(omitted, t.skipped)
 	for _, a := range q.support {
@@ -136,7 +136,7 @@ func (t *table[T]) scan(ctx context.Context, q query[T]) (found survey[T], err e
 		if err := ctx.Err(); err != nil {
 			return found, err
 		}
-		c, err := t.at(t.first+int64(seen.j), nil)
+		c, err := t.At(t.first+int64(seen.j), nil)
 		if err != nil {
 			return found, err
 		}

@@ -89,7 +89,8 @@ func TestTaylorModelsEncloseTheSections(t *testing.T) {
 				box.radii[axis] = radius
 			}
 			var model polynomial
-			if useful := true; k.Gaussian() {
+			var useful bool
+			if k.Gaussian() {
 				p.begin(p.order)
 				p.addGaussian([]int{0}, box.centre, radius)
 				rooted := c[0] * math.Sqrt(decay(&k.Traits, box.gap(p.points[0])))
