@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t kernsweep .
-FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+FROM --platform=$BUILDPLATFORM golang:1.27 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
