@@ -112,7 +112,7 @@ func gridCells(curve tasks.Curve, magnitude bool) (cells []view.Cell) {
 	stride := max(columns, len(first)/columns)/(maxGridSide+1) + 1
 	for i := range first {
 		if i/columns%stride == 0 && i%columns%stride == 0 {
-			cells = append(cells, view.Cell{Point: view.Point{X: inputValue(first[i]), Y: inputValue(second[i])}, Z: curveValue(curve.Values[i], magnitude)})
+			cells = append(cells, view.Cell{X: inputValue(first[i]), Y: inputValue(second[i]), Z: curveValue(curve.Values[i], magnitude)})
 		}
 	}
 	return cells

@@ -64,9 +64,9 @@ func open(path string, source io.Reader, wanted request) (*Reader, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return &Reader{
-		Heading: Heading{Path: path, Names: found.names, spelling: found.spelling},
-		csv:     found.dialect.reader(buffered),
-		layout:  found,
+		Path: path, Names: found.names, spelling: found.spelling,
+		csv:    found.dialect.reader(buffered),
+		layout: found,
 	}, nil
 }
 

@@ -127,7 +127,7 @@ func (j supJob) settle(ctx context.Context) (u uniform, binds bool, err error) {
 		} else if err != nil {
 			return u, false, err
 		}
-		u = uniform{Result: Result{Error: arith.Between(run.lower, run.upper)}, minimiser: &run.minimiser}
+		u = uniform{Error: arith.Between(run.lower, run.upper), minimiser: &run.minimiser}
 		if binds = run.normDoubt < 0.5; binds {
 			u.Norm = arith.Estimate{Value: j.radius}.WidenRelative(run.normDoubt + rounding(arith.BigLog2(j.radius)))
 		} else if last.norm != nil {

@@ -20,7 +20,7 @@ type toeplitz[T any] struct {
 
 func newToeplitz[T any](ctx context.Context, f arith.Field[T], p *problem) (b *toeplitz[T], err error) {
 	n, offsets := p.factorSet.Len(), newOffsets(f, p)
-	b = &toeplitz[T]{factored: factored[T]{problem: p, field: f}}
+	b = &toeplitz[T]{problem: p, field: f}
 	b.lattice = newLattice(f, p, func(s *side[T], n int) {
 		s.values = f.Vector(n)
 		offsets.fill(s.values, s.distance)

@@ -34,7 +34,7 @@ type Result struct {
 }
 
 func (r Residual[T]) job(field arith.Field[T]) job[T] {
-	j := job[T]{goal: goal{bits: arith.DigitBits(r.Digits) + 1, noise: arith.Nothing}, layout: r.Layout, eval: r.Eval}
+	j := job[T]{bits: arith.DigitBits(r.Digits) + 1, noise: arith.Nothing, layout: r.Layout, eval: r.Eval}
 	j.order = cmp.Or(r.Order, 8+3*r.Digits/4)
 	if r.Log2Noise != 0 {
 		j.noise = arith.Magnitude(r.Log2Noise)
@@ -93,7 +93,7 @@ type Rule[T any] struct {
 
 func ruleJob[T any](field arith.Field[T], layout Layout, bits int) job[T] {
 	return job[T]{
-		goal: goal{power: 1, bits: bits, noise: arith.Nothing}, layout: layout,
+		power: 1, bits: bits, noise: arith.Nothing, layout: layout,
 		order: cmp.Or(layout.Order, 8+bits/4), eval: copyTarget(field),
 	}
 }

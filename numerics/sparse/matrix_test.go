@@ -24,7 +24,7 @@ type tester interface {
 
 func decimals(text string) *arith.Decimals {
 	list := new(arith.Decimals)
-	for _, field := range strings.Fields(text) {
+	for field := range strings.FieldsSeq(text) {
 		list.Append(arith.MustDecimal(field))
 	}
 	return list

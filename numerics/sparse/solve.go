@@ -162,7 +162,7 @@ func (p *path) climb(ctx context.Context, g goal) (*outcome, error) {
 			}
 			lastRay = ray
 		case errors.Is(err, errRange):
-			return &outcome{Solution: Solution{Shortfall: err.Error()}}, nil
+			return &outcome{Shortfall: err.Error()}, nil
 		case errors.Is(err, errUnproven):
 			cause, unproven = err, unproven+1
 		case errors.Is(err, arith.ErrPrecision):
@@ -251,7 +251,7 @@ func (p *path) infeasibility(ctx context.Context, level int, ray, lastRay *rayEr
 		if err != nil || solvable {
 			return nil, err
 		}
-		return &outcome{Solution: Solution{Infeasible: &Infeasibility{Rank: rank}}}, nil
+		return &outcome{Infeasible: &Infeasibility{Rank: rank}}, nil
 	}
 	if s, isKernel := p.source.(*sections); isKernel && s.independent() {
 		return nil, nil
@@ -259,7 +259,7 @@ func (p *path) infeasibility(ctx context.Context, level int, ray, lastRay *rayEr
 	if ray == nil || lastRay == nil || ray.Rank != lastRay.Rank || level < 2 || !p.resolves(math.Exp2(-0.7*float64(ladder[level]))) {
 		return nil, nil
 	}
-	return &outcome{Solution: Solution{Infeasible: &ray.Infeasibility}}, nil
+	return &outcome{Infeasible: &ray.Infeasibility}, nil
 }
 
 // fitWithin returns the weights of least norm whose loss is zero, if that norm is at most radius.

@@ -50,7 +50,7 @@ func (Study) Check(ctx context.Context, row tasks.Params) error {
 // problemOf returns the row's problem, without its nodes.
 func problemOf(row tasks.Params) (approx.Problem, error) {
 	k, err := setting.Kernel(row)
-	p := approx.Problem{Space: approx.Space{Kernel: k, Domain: setting.Domain(row)}, Digits: row.Digits()}
+	p := approx.Problem{Kernel: k, Domain: setting.Domain(row), Digits: row.Digits()}
 	if row.Text("metric") == "sup" {
 		p.Metric = approx.Sup
 	}

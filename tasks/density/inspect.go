@@ -41,7 +41,7 @@ func portraySections(ctx context.Context, row tasks.Params, k *kernel.Kernel) (t
 	}
 	// No norm that the precision's ceiling can resolve is larger.
 	unlimited := arith.NewDecimal(1, arith.MaxBits/3)
-	problem := approx.Problem{Space: approx.Space{Kernel: k, Nodes: set, Domain: set.Domain}, Digits: min(row.Digits(), tasks.UsualMaxDigits)}
+	problem := approx.Problem{Kernel: k, Nodes: set, Domain: set.Domain, Digits: min(row.Digits(), tasks.UsualMaxDigits)}
 	return approximation.Portray(ctx, problem, approx.Query{Target: target, Radius: unlimited})
 }
 

@@ -68,8 +68,8 @@ func newDataset(row tasks.Params, t *table.Table, response string, inputs []stri
 	for axis, column := range columns {
 		numbers := columnOf(coordinates, axis, len(columns))
 		data.inputs = append(data.inputs, model.Input{
-			Column: model.Column{Name: t.Names[column], Scale: sample.Identity},
-			Min:    slices.MinFunc(numbers, arith.Decimal.Cmp), Max: slices.MaxFunc(numbers, arith.Decimal.Cmp),
+			Name: t.Names[column], Scale: sample.Identity,
+			Min: slices.MinFunc(numbers, arith.Decimal.Cmp), Max: slices.MaxFunc(numbers, arith.Decimal.Cmp),
 		})
 	}
 	for _, record := range t.Records {

@@ -206,7 +206,9 @@ func (c contest) sparsest() view.Finding {
 
 // unscored says which rows could not compete.
 func unscored(rows view.Rows) view.Finding {
-	lacking := rows.Filter(func(row view.Row) bool { return row.Has(columnObjective) && !slices.ContainsFunc(scoreColumns, row.Has) })
+	lacking := rows.Filter(func(row view.Row) bool {
+		return row.Has(columnObjective) && !slices.ContainsFunc(scoreColumns, row.Has)
+	})
 	if lacking.Len() == 0 {
 		return view.Finding{}
 	}

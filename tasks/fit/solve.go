@@ -40,7 +40,7 @@ func (t *task) solve(ctx context.Context, problem sample.Problem, emit func(i in
 	problem.Penalties = nil
 	for i, penalty := range all {
 		if conflict != nil && penalty.Interpolates() {
-			emit(i, solution{Fit: sample.Fit{Infeasible: conflict}})
+			emit(i, solution{Infeasible: conflict})
 		} else {
 			problem.Penalties, places = append(problem.Penalties, penalty), append(places, i)
 		}

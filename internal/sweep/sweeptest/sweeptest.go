@@ -2,11 +2,15 @@
 package sweeptest
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
+	"github.com/kernsweep/kernsweep/internal/reference"
 	"github.com/kernsweep/kernsweep/internal/sweep"
 	"github.com/kernsweep/kernsweep/tasks"
 )
@@ -76,4 +80,36 @@ func newRow(plan *sweep.Plan, index int, result tasks.Result) Row {
 		row[column] = result.Cells[i]
 	}
 	return row
+}
+
+// Float returns a cell's number, or NaN if it has none.
+func (r Row) Float(column string) float64 {
+	value, err := strconv.ParseFloat(r[column], 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return value
+}
+
+// Expect fails unless the row has the cells of want: numbers to the given
+// digits, a note in part, and other text exactly. The status is ok unless stated.
+func (r Row) Expect(t T, want Row, digits int) {
+	t.Helper()
+	if status := cmp.Or(want["status"], string(tasks.OK)); r["status"] != status {
+		t.Fatalf("the status is not %s: %v", status, r)
+	}
+	for column, cell := range want {
+		if r[column] != cell && !reference.Agree(r[column], cell, digits) && (column != "note" || !strings.Contains(r[column], cell)) {
+			t.Fatalf("%s is not %q: %v", column, cell, r)
+		}
+	}
+}
+
+// Only returns some of the row's cells.
+func (r Row) Only(columns ...string) Row {
+	some := Row{}
+	for _, column := range columns {
+		some[column] = r[column]
+	}
+	return some
 }
