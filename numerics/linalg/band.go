@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kernsweep/kernsweep/numerics/arith"
 )
@@ -19,7 +20,7 @@ type Band[T any] struct {
 // BandWidth returns the number of diagonals that a Band keeps beside the main one.
 func BandWidth[T any](f arith.Field[T]) int {
 	if f.Bits() == arith.Float64Bits {
-		return 32
+		return 24
 	}
 	return 4
 }
@@ -36,11 +37,11 @@ type reflection[T any] struct {
 func NewBand[T any](ctx context.Context, f arith.Field[T], a arith.Matrix[T]) (*Band[T], error) {
 	n, width, whole := a.Rows, BandWidth(f), BlockOf(a)
 	var reflections []reflection[T]
-	work := BlockOf(arith.NewMatrix(f, 5*width, n))
+	work := newReducer(f, n)
 	for start := width; start < n-1; start += width {
 		h := annihilate(f, whole.Slice(start-width, start, start, n))
 		h.start = start
-		if err := h.transform(ctx, f, whole, work); err != nil {
+		if err := work.transform(ctx, whole, h); err != nil {
 			return nil, err
 		}
 		reflections = append(reflections, h)
@@ -92,49 +93,93 @@ func annihilate[T any](f arith.Field[T], panel Block[T]) reflection[T] {
 	return h
 }
 
-// transform applies the reflection to both sides of the trailing block of a.
-// Only the strips' diagonal blocks and what lies above them are kept up.
-func (h reflection[T]) transform(ctx context.Context, f arith.Field[T], a, work Block[T]) error {
-	n, count, size := a.Rows, h.vectors.Rows, StripSize(f)
-	rest := n - h.start
-	a = a.Slice(h.start, n, h.start, n)
-	// Strips keep their places in the whole matrix, so the first one is short.
-	skipped := h.start % size
-	overStrips := func(body func(f arith.Field[T], start, end int)) error {
-		return ForStrips(ctx, f, rest+skipped, size, func(f arith.Field[T], start, end int) {
-			body(f, max(0, start-skipped), end-skipped)
-		})
+// reducer holds what the panels of a reduction share.
+type reducer[T any] struct {
+	f arith.Field[T]
+	// wide has the rows of Vᵀ, Wᵀ, Vᵀ again and Sᵀ = Tᵀ·Vᵀ, and then each further team's part of Xᵀ.
+	wide Block[T]
+	// tall has room for X, and view for two transposes.
+	tall, view []T
+}
+
+// teams is the number of parts in which a product with a matrix of order n is
+// summed. It ignores the cores, so that they do not change the result.
+func teams[T any](f arith.Field[T], n int) int { return 1 + n/(3*StripSize(f)) }
+
+func newReducer[T any](f arith.Field[T], n int) reducer[T] {
+	width := BandWidth(f)
+	return reducer[T]{f, BlockOf(arith.NewMatrix(f, (3+teams(f, n))*width, n)), f.Vector(n * width), make([]T, 2*n*width)}
+}
+
+// strips cuts the rows of a trailing block. They keep their places in the whole
+// matrix, so the first is short. Only their diagonal blocks and what lies above are kept up.
+func (r reducer[T]) strips(start, n int) (ends []int) {
+	size := StripSize(r.f) / 2
+	for end := start; end < n; end += size - end%size {
+		ends = append(ends, end-start)
 	}
-	// With X = A·V·T and W = X - V·Tᵀ·Vᵀ·X/2, the result is A - V·Wᵀ - W·Vᵀ.
-	tall := func(row int) Block[T] {
-		return Block[T]{Rows: rest, Cols: count, data: work.data[row*n:], stride: count}
+	return append(ends, n-start)
+}
+
+// transform applies a reflection to both sides of the trailing block of a. With
+// X = A·S and W = X - V·Sᵀ·X/2, the result is A - V·Wᵀ - W·Vᵀ.
+func (r reducer[T]) transform(ctx context.Context, a Block[T], h reflection[T]) error {
+	f, n, count, rest := r.f, a.Rows, h.vectors.Rows, a.Rows-h.start
+	a, ends := a.Slice(h.start, n, h.start, n), r.strips(h.start, n)
+	rows := func(first, last int) Block[T] { return r.wide.Slice(first*count, (last+1)*count, 0, rest) }
+	w, scaled, parts := rows(1, 1), rows(3, 3), []Block[T]{rows(1, 1)}
+	for team := 1; team < teams(f, rest); team++ {
+		parts = append(parts, rows(3+team, 3+team))
 	}
-	scaled, x := tall(3*count), tall(4*count)
-	Multiply(f, scaled, Replace, h.vectors.T(), h.triangle)
-	err := overStrips(func(f arith.Field[T], start, end int) {
-		Multiply(f, x.RowRange(start, end), Replace, a.Slice(start, end, start, rest), scaled.RowRange(start, rest))
-		Multiply(f, x.RowRange(start, end), Add, a.Slice(0, start, start, end).T(), scaled.RowRange(0, start))
-	})
-	if err != nil {
+	Multiply(f, scaled, Replace, h.triangle.T(), h.vectors)
+	if err := r.multiplySymmetric(ctx, parts, scaled, a, ends); err != nil {
 		return err
 	}
 	half := arith.NewMatrix(f, count, count)
-	Multiply(f, BlockOf(half), Replace, scaled.T(), x)
+	Multiply(f, BlockOf(half), Replace, w, scaled.T())
 	for i := range half.Data {
 		f.Ldexp(&half.Data[i], &half.Data[i], -1)
 	}
-	Multiply(f, x, Subtract, h.vectors.T(), BlockOf(half))
-
-	// The rows of stack are Vᵀ, Wᵀ and Vᵀ again.
-	stack := work.Slice(0, 3*count, 0, rest)
+	Multiply(f, w, Subtract, BlockOf(half), h.vectors)
 	for k := range count {
-		f.Copy(stack.Row(k), h.vectors.Row(k))
-		f.Copy(stack.Row(2*count+k), h.vectors.Row(k))
-		f.Copy(stack.Row(count+k), x.T().RowRange(k, k+1).byRows().Row(0))
+		f.Copy(rows(0, 0).Row(k), h.vectors.Row(k))
+		f.Copy(rows(2, 2).Row(k), h.vectors.Row(k))
 	}
-	return overStrips(func(f arith.Field[T], start, end int) {
-		Multiply(f, a.Slice(0, end, start, end), Subtract, stack.Slice(0, 2*count, 0, end).T(), stack.Slice(count, 3*count, start, end))
+	left, right := rows(0, 1).T().byRowsIn(r.view), rows(1, 2)
+	return ForStrips(ctx, f, len(ends)-1, 1, func(f arith.Field[T], strip, _ int) {
+		top, bottom := ends[strip], ends[strip+1]
+		Multiply(f, a.Slice(top, bottom, top, rest), Subtract, left.RowRange(top, bottom), right.ColRange(top, rest))
 	})
+}
+
+// multiplySymmetric sets parts[0] to s·a, and uses the other parts for the teams'
+// sums. Each block above a's diagonal also serves as its mirror image while it is in the cache.
+func (r reducer[T]) multiplySymmetric(ctx context.Context, parts []Block[T], s, a Block[T], ends []int) error {
+	count, n, step := s.Rows, a.Rows, StripSize(r.f)
+	x, columns := Block[T]{Rows: n, Cols: count, data: r.tall, stride: count}, s.T().byRowsIn(r.view)
+	err := ForStrips(ctx, r.f, len(parts), 1, func(f arith.Field[T], team, _ int) {
+		for k := range count {
+			f.Zero(parts[team].Row(k))
+		}
+		for strip := team; strip < len(ends)-1; strip += len(parts) {
+			top, bottom := ends[strip], ends[strip+1]
+			Multiply(f, x.RowRange(top, bottom), Replace, a.Slice(top, bottom, top, bottom), columns.RowRange(top, bottom))
+			for left := bottom; left < n; left += step {
+				right := min(n, left+step)
+				block := a.Slice(top, bottom, left, right)
+				Multiply(f, x.RowRange(top, bottom), Add, block, columns.RowRange(left, right))
+				Multiply(f, parts[team].ColRange(left, right), Add, s.ColRange(top, bottom), block)
+			}
+		}
+	})
+	one := r.f.New()
+	r.f.SetInt(one, 1)
+	for _, part := range slices.Concat(parts[1:], []Block[T]{x.T().byRowsIn(r.view)}) {
+		for k := range count {
+			r.f.AddScaled(parts[0].Row(k), one, part.Row(k))
+		}
+	}
+	return err
 }
 
 // accumulate sets some rows of Z, from top on, by reflecting those of the identity.
@@ -145,8 +190,7 @@ func accumulate[T any](f arith.Field[T], rows Block[T], top int, reflections []r
 	}
 	width := BandWidth(f)
 	projected, scaled := BlockOf(arith.NewMatrix(f, rows.Rows, width)), BlockOf(arith.NewMatrix(f, rows.Rows, width))
-	for k := len(reflections) - 1; k >= 0; k-- {
-		h := reflections[k]
+	for _, h := range slices.Backward(reflections) {
 		first := max(0, h.start-top)
 		if first >= rows.Rows {
 			continue

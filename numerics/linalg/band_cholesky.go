@@ -50,69 +50,32 @@ func (c BandCholesky[T]) Solve(f arith.Field[T], x []T) {
 // Zᵀ·(B + λI)⁻¹·Z: the squared lengths of the columns of C⁻¹·Z. z may be any
 // matrix with as many rows as B.
 func ShiftedDiagonals[T any](ctx context.Context, f arith.Field[T], factors []BandCholesky[T], z arith.Matrix[T]) (arith.Matrix[T], error) {
-	const columns = 160
-	diagonals, recurrences := arith.NewMatrix(f, len(factors), z.Cols), make([]recurrence[T], len(factors))
-	err := ForStrips(ctx, f, len(factors), 1, func(f arith.Field[T], k, _ int) { recurrences[k] = factors[k].recurrence(f) })
-	if err != nil {
-		return diagonals, err
+	diagonals := arith.NewMatrix(f, len(factors), z.Cols)
+	if floatZ, ok := forBLAS(z); ok {
+		return diagonals, shiftedDiagonalsBLAS(ctx, floats(diagonals.Data), any(factors).([]BandCholesky[float64]), floatZ)
 	}
-	return diagonals, ForStrips(ctx, f, z.Cols, columns, func(f arith.Field[T], left, right int) {
-		strip, window := arith.NewMatrix(f, z.Rows, right-left), arith.NewMatrix(f, min(z.Rows, 144)+BandWidth(f), right-left)
-		for i := range z.Rows {
-			f.Copy(strip.Row(i), z.Row(i)[left:right])
-		}
-		for k, r := range recurrences {
-			r.addSquares(f, diagonals.Row(k)[left:right], window, strip)
+	return diagonals, ForStrips(ctx, f, z.Cols, StripSize(f), func(f arith.Field[T], left, right int) {
+		for k, factor := range factors {
+			factor.addSquares(f, diagonals.Row(k)[left:right], BlockOf(z).ColRange(left, right))
 		}
 	})
 }
 
-// recurrence is forward substitution as matrix products: a few rows of C⁻¹·z at
-// a time follow from the width rows before them and from their own rows of z.
-type recurrence[T any] struct {
-	width, height int
-	// coefficients holds, for each row, those of the earlier rows and then those of z's.
-	coefficients Block[T]
-}
-
-func (c BandCholesky[T]) recurrence(f arith.Field[T]) recurrence[T] {
-	width, factor := c.rows.Cols-1, f.New()
-	height := max(1, 3*width/8)
-	coefficients := arith.NewMatrix(f, c.rows.Rows, width+height)
-	for i := range c.rows.Rows {
-		row, own, within := c.rows.Row(i), coefficients.Row(i), i%height
-		f.Copy(own[within:width], row[:width-within])
-		f.SetInt(&own[width+within], -1)
-		for back := 1; back <= within; back++ {
-			f.AddScaled(own, &row[width-back], coefficients.Row(i-back))
+// addSquares adds the squares in each column of C⁻¹·z to sums. Only the latest
+// rows of that product are kept.
+func (c BandCholesky[T]) addSquares(f arith.Field[T], sums []T, z Block[T]) {
+	width, factor, squares := c.rows.Cols-1, f.New(), f.Vector(z.Cols)
+	latest := arith.NewMatrix(f, width+1, z.Cols)
+	for i := range z.Rows {
+		row, solved := c.rows.Row(i), latest.Row(i%latest.Rows)
+		f.Copy(solved, z.Row(i))
+		for back := 1; back <= min(i, width); back++ {
+			f.Neg(factor, &row[width-back])
+			f.AddScaled(solved, factor, latest.Row((i-back)%latest.Rows))
 		}
-		f.Neg(factor, &row[width])
-		f.Scale(own, factor, own)
-	}
-	return recurrence[T]{width, height, BlockOf(coefficients)}
-}
-
-// addSquares adds the squares in each column of C⁻¹·strip to sums. Only the
-// latest rows of that product are kept, in window.
-func (r recurrence[T]) addSquares(f arith.Field[T], sums []T, window, strip arith.Matrix[T]) {
-	cols, one := strip.Cols, f.New()
-	squares, totals := f.Vector(r.height*cols), arith.NewMatrix(f, r.height, cols)
-	f.SetInt(one, 1)
-	f.Zero(window.Data[:r.width*cols])
-	for top, place := 0, r.width; top < strip.Rows; top, place = top+r.height, place+r.height {
-		count := min(r.height, strip.Rows-top)
-		if place+count > window.Rows {
-			f.Copy(window.Data[:r.width*cols], window.Data[(place-r.width)*cols:place*cols])
-			place = r.width
-		}
-		coefficients, fresh := r.coefficients.RowRange(top, top+count), BlockOf(window).RowRange(place, place+count)
-		Multiply(f, fresh, Replace, coefficients.ColRange(r.width, r.width+count), BlockOf(strip).RowRange(top, top+count))
-		Multiply(f, fresh, Add, coefficients.ColRange(0, r.width), BlockOf(window).RowRange(place-r.width, place))
-		solved := window.Data[place*cols : (place+count)*cols]
-		f.MulEach(squares[:len(solved)], solved, solved)
-		f.AddScaled(totals.Data[:len(solved)], one, squares[:len(solved)])
-	}
-	for i := range totals.Rows {
-		f.AddScaled(sums, one, totals.Row(i))
+		f.Scale(solved, &row[width], solved)
+		f.MulEach(squares, solved, solved)
+		f.SetInt(factor, 1)
+		f.AddScaled(sums, factor, squares)
 	}
 }

@@ -55,10 +55,17 @@ func (b Block[T]) byRows() Block[T] {
 	if !b.transposed {
 		return b
 	}
-	data := make([]T, b.Rows*b.Cols)
-	for j := range b.Cols {
-		for i, entry := range b.T().Row(j) {
-			data[i*b.Cols+j] = entry
+	return b.byRowsIn(make([]T, b.Rows*b.Cols))
+}
+
+// byRowsIn is byRows for a transposed block, in the given room.
+func (b Block[T]) byRowsIn(data []T) Block[T] {
+	const cached = 64
+	for top := 0; top < b.Rows; top += cached {
+		for j := range b.Cols {
+			for i, entry := range b.data[j*b.stride+top:][:min(cached, b.Rows-top)] {
+				data[(top+i)*b.Cols+j] = entry
+			}
 		}
 	}
 	return Block[T]{Rows: b.Rows, Cols: b.Cols, data: data, stride: b.Cols}

@@ -84,3 +84,17 @@ func choleskyBLAS(ctx context.Context, a []float64, stride int, reciprocals []fl
 	}
 	return choleskyBLAS(ctx, below[cut:], stride, reciprocals[cut:])
 }
+
+func shiftedDiagonalsBLAS(ctx context.Context, diagonals []float64, factors []BandCholesky[float64], z arith.Matrix[float64]) error {
+	const columns = 64
+	solvers := make([]blas.BandSolver, len(factors))
+	err := ForStrips(ctx, arith.Float64, len(factors), 1, func(_ arith.Field[float64], k, _ int) {
+		solvers[k] = blas.NewBandSolver(factors[k].rows.Data, factors[k].rows.Cols-1)
+	})
+	if err != nil {
+		return err
+	}
+	return ForStrips(ctx, arith.Float64, z.Cols, columns, func(_ arith.Field[float64], left, right int) {
+		blas.SquaredSolutions(solvers, z.Rows, right-left, z.Data[left:], diagonals[left:], z.Cols)
+	})
+}

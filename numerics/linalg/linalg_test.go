@@ -32,7 +32,7 @@ func TestEveryRung(t *testing.T) {
 func runSuite[T any](t *testing.T, f arith.Field[T], orders ...int) {
 	tests := map[string]func(suite[T]){
 		"Cholesky": suite[T].cholesky, "updates": suite[T].updates, "pivoted": suite[T].pivoted, "LU": suite[T].lu,
-		"QR": suite[T].qr, "SVD": suite[T].svd, "eigenvalue": suite[T].eigenvalue,
+		"QR": suite[T].qr, "SVD": suite[T].svd, "eigenvalue": suite[T].eigenvalue, "band": suite[T].band,
 	}
 	for name, test := range tests {
 		for _, n := range orders {

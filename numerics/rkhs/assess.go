@@ -1,6 +1,8 @@
 package rkhs
 
 import (
+	"math"
+
 	"github.com/kernsweep/kernsweep/numerics/arith"
 	"github.com/kernsweep/kernsweep/numerics/linalg"
 	"github.com/kernsweep/kernsweep/numerics/sample"
@@ -21,17 +23,37 @@ func (r *ridge[T]) entrywise(relative arith.Magnitude) arith.Magnitude {
 
 // perturbation estimates the norm of E.
 func (r *ridge[T]) perturbation(lambda *T) arith.Magnitude {
-	norm, truncation := r.inverse.Bounds()
+	norm, left := r.inverse.Bounds()
 	factoring := norm.Plus(arith.SizeOf(r.f, lambda).Times(arith.Size(4))).Times(r.roundoff, arith.Size(8))
-	return factoring.Plus(r.entrywise(r.rounding.Relative.Times(arith.Size(2)))).Plus(truncation)
+	return factoring.Plus(r.entrywise(r.rounding.Relative.Times(arith.Size(2)))).Plus(left.trace)
 }
 
-// diagonalError estimates the relative error of the inverse's diagonal. That of
-// entry i is gᵀ·E·g for column g of G⁻¹, and such a form sees E's entries and not its norm.
+// diagonalError estimates the relative error that rounding leaves in the inverse's
+// diagonal. That of entry i is gᵀ·E·g for column g of G⁻¹, and such a form sees E's entries and not its norm.
 func (r *ridge[T]) diagonalError(row *ridgeRow[T]) arith.Magnitude {
-	_, truncation := r.inverse.Bounds()
 	entries := r.entrywise(r.rounding.Relative.Plus(r.roundoff.Times(arith.Size(16))))
-	return entries.Plus(truncation).Over(row.least).Plus(r.roundoff.Times(count(16 + r.n)))
+	return entries.Over(row.least).Plus(r.roundoff.Times(count(16 + r.n)))
+}
+
+// truncationError bounds how far a truncation E moves the leave-one-out residuals.
+// With h = 1 - λgᵢ, the leverage of line i, λ times column i of G⁻¹ is within √h
+// of a unit vector. So gᵢ moves by a share of at most (√Eᵢᵢ + √(h·|E|))²/(λ·(1 - h)),
+// which for most lines is far below |E|/μ.
+func (r *ridge[T]) truncationError(row *ridgeRow[T], residuals []T) arith.Magnitude {
+	_, left := r.inverse.Bounds()
+	if left.trace == arith.Nothing {
+		return arith.Nothing
+	}
+	f, moved, share := r.f, r.f.Vector(r.n), r.f.New()
+	entry := math.Exp2(float64(left.largest.Over(left.trace).Sqrt()))
+	for i := range moved {
+		f.Mul(share, row.lambda, &row.diagonal[i])
+		kept := f.Float64(share)
+		root := entry + math.Sqrt(math.Abs(1-kept))
+		f.SetFloat64(share, min(1, root*root/math.Abs(kept)))
+		f.Mul(&moved[i], share, &residuals[i])
+	}
+	return length(f, moved).Times(left.trace).Over(min(row.least, arith.SizeOf(f, row.lambda)))
 }
 
 // leastEigenvalue returns a number below the eigenvalues of G, or Nothing if the
@@ -162,6 +184,6 @@ func (r *ridge[T]) leftOut(row *ridgeRow[T], residual arith.Magnitude) *sample.S
 	}
 	gain = gain.Plus(arith.SizeOf(f, small).Over(row.least).Sqrt())
 	linalg.Norm(f, small, residuals)
-	score.Distance = around(f, small, gain.Times(residual).Plus(arith.SizeOf(f, small).Times(r.diagonalError(row))))
+	score.Distance = around(f, small, gain.Times(residual).Plus(arith.SizeOf(f, small).Times(r.diagonalError(row))).Plus(r.truncationError(row, residuals)))
 	return &score
 }

@@ -39,12 +39,12 @@ func compress[T any](ctx context.Context, d *design[T], target arith.Magnitude) 
 	defer arith.Phase(ctx, "compress", d.f.Bits())()
 	c := &compression[T]{design: d, factor: arith.Matrix[T]{Cols: d.n}, residual: d.diagonal(), random: rand.New(rand.NewPCG(1, 2))}
 	noise := d.rounding.Peak.Times(d.roundoff, arith.Size(16))
-	start, limit := c.truncation(), rankShare*float64(d.n)
+	start, limit := c.truncation().trace, rankShare*float64(d.n)
 	goal := max(target, noise.Times(count(d.n)))
 	for {
-		largest := slices.MaxFunc(c.residual, func(a, b T) int { return d.f.Cmp(&a, &b) })
-		top, trace := arith.SizeOf(d.f, &largest), c.truncation()
-		if d.f.Sign(&largest) <= 0 || top <= noise || trace <= target {
+		left := c.truncation()
+		top, trace := left.largest, left.trace
+		if top <= noise || trace <= target {
 			return c, nil
 		}
 		// The logarithm of the trace falls no faster than the square of the rank.
@@ -60,11 +60,16 @@ func compress[T any](ctx context.Context, d *design[T], target arith.Magnitude) 
 	}
 }
 
-// truncation bounds the norm of E by its trace.
-func (c *compression[T]) truncation() arith.Magnitude {
-	trace := c.f.New()
+// truncation bounds E.
+func (c *compression[T]) truncation() truncation {
+	trace, largest := c.f.New(), c.f.New()
 	c.f.SumAbs(trace, c.residual)
-	return arith.SizeOf(c.f, trace)
+	for i := range c.residual {
+		if c.f.Cmp(&c.residual[i], largest) > 0 {
+			c.f.Set(largest, &c.residual[i])
+		}
+	}
+	return truncation{arith.SizeOf(c.f, trace), arith.SizeOf(c.f, largest)}
 }
 
 // draw returns distinct lines, with chances that follow their residuals, and

@@ -14,10 +14,15 @@ type resolvent[T any] interface {
 	Shift(ctx context.Context, lambdas []T) (shifted[T], error)
 	// Batch is how many λ one call of Shift takes.
 	Batch() int
-	// Bounds returns the Frobenius norm of K, and the norm of what has been left
-	// out of it. They are known after the first Shift.
-	Bounds() (norm, truncation arith.Magnitude)
+	// Bounds returns the Frobenius norm of K, and what has been left out of it.
+	// They are known after the first Shift.
+	Bounds() (norm arith.Magnitude, left truncation)
 }
+
+// truncation bounds a positive semidefinite matrix by its trace and its largest entry.
+type truncation struct{ trace, largest arith.Magnitude }
+
+var untruncated = truncation{arith.Nothing, arith.Nothing}
 
 // shifted holds the factorisations for some λ. One that broke down gives
 // results that are not finite.
@@ -69,7 +74,7 @@ func newDirect[T any](d *design[T]) (*direct[T], error) {
 
 func (*direct[T]) Batch() int { return 1 }
 
-func (d *direct[T]) Bounds() (norm, truncation arith.Magnitude) { return d.norm, arith.Nothing }
+func (d *direct[T]) Bounds() (arith.Magnitude, truncation) { return d.norm, untruncated }
 
 func (d *direct[T]) Shift(ctx context.Context, lambdas []T) (shifted[T], error) {
 	if err := d.fillLower(ctx, d.matrix); err != nil {
@@ -120,7 +125,7 @@ func newBanded[T any](ctx context.Context, f arith.Field[T], a arith.Matrix[T]) 
 
 func (*banded[T]) Batch() int { return 64 }
 
-func (b *banded[T]) Bounds() (norm, truncation arith.Magnitude) { return b.norm, arith.Nothing }
+func (b *banded[T]) Bounds() (arith.Magnitude, truncation) { return b.norm, untruncated }
 
 func (b *banded[T]) Shift(ctx context.Context, lambdas []T) (shifted[T], error) {
 	b.factors, b.broken = make([]linalg.BandCholesky[T], len(lambdas)), make([]bool, len(lambdas))

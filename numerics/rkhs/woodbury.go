@@ -11,7 +11,7 @@ import (
 // Woodbury's identity: the inverse is (I - Zᵀ·(B + λI)⁻¹·Z)/λ.
 type lowRank[T any] struct {
 	*banded[T]
-	truncation arith.Magnitude
+	truncation truncation
 	lambdas    []T
 }
 
@@ -42,7 +42,7 @@ func newLowRank[T any](ctx context.Context, c *compression[T]) (*lowRank[T], err
 	})
 }
 
-func (l *lowRank[T]) Bounds() (norm, truncation arith.Magnitude) { return l.norm, l.truncation }
+func (l *lowRank[T]) Bounds() (arith.Magnitude, truncation) { return l.norm, l.truncation }
 
 func (l *lowRank[T]) Shift(ctx context.Context, lambdas []T) (shifted[T], error) {
 	l.lambdas = lambdas
