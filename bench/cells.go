@@ -3,7 +3,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -83,20 +85,34 @@ func (b *bench) writeCell(s shape, size int) (cell, error) {
 		"SIZE", fmt.Sprint(size), "KINK", fmt.Sprintf("%.3f", 0.2+0.6*random.Float64()), "WIDTH", fmt.Sprintf("%.3f", 0.2+0.2*random.Float64()),
 		"DATA", "data.csv", "INPUTS", inputNames(s.dim), "MATRIX", "matrix.csv", "VALUES", "values.csv",
 	).Replace("{study: " + study + ", " + s.sweep + "}\n")
-	files := map[string]string{"cell.yaml": text}
+	files := map[string]iter.Seq[string]{"cell.yaml": strings.Lines(text)}
 	if s.dim > 0 {
-		files["data.csv"] = noisyData(random, size, s.dim)
+		files["data.csv"] = strings.Lines(noisyData(random, size, s.dim))
 	}
 	if strings.Contains(s.sweep, "MATRIX") {
 		files["matrix.csv"] = lines(size, 10*size, func() string { return fmt.Sprintf("%.4f", random.NormFloat64()) })
 		files["values.csv"] = lines(size, 1, func() string { return fmt.Sprint(2*random.IntN(2) - 1) })
 	}
 	for name, content := range files {
-		if err := os.WriteFile(b.path(name), []byte(content), 0o600); err != nil {
+		if err := writeLines(b.path(name), content); err != nil {
 			return c, err
 		}
 	}
 	return c, nil
+}
+
+// writeLines keeps this process small, since a child's peak memory counts from its parent's.
+func writeLines(path string, lines iter.Seq[string]) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	for line := range lines {
+		if _, err = file.WriteString(line); err != nil {
+			break
+		}
+	}
+	return errors.Join(err, file.Close())
 }
 
 func inputNames(dim int) string {
@@ -124,13 +140,16 @@ func noisyData(random *rand.Rand, points, dim int) string {
 	return text.String()
 }
 
-func lines(rows, columns int, entry func() string) string {
-	var text strings.Builder
-	for range rows {
-		for range columns - 1 {
-			text.WriteString(entry() + ",")
+func lines(rows, columns int, entry func() string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		cells := make([]string, columns)
+		for range rows {
+			for j := range cells {
+				cells[j] = entry()
+			}
+			if !yield(strings.Join(cells, ",") + "\n") {
+				return
+			}
 		}
-		text.WriteString(entry() + "\n")
 	}
-	return text.String()
 }

@@ -31,7 +31,7 @@ func (p *Plan) Estimate() tasks.Cost {
 }
 
 // processCost is what a run takes with nothing to solve.
-var processCost = tasks.Cost{Seconds: 0.015, Bytes: 25e6}
+var processCost = tasks.Cost{Seconds: 0.022, Bytes: 36e6}
 
 // CheckMemory refuses a sweep whose largest task is estimated to need more than
 // limit bytes. whose completes "the limit is 8 GiB, …".

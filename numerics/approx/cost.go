@@ -157,7 +157,7 @@ func Estimate(p Problem, targets int, radii []arith.Decimal) Cost {
 	if p.Metric == Sup {
 		rank, bits, _ := foresee(p.Space, e)
 		one := supCost(min(rank, mostContacts), p.Kernel.Dim, max(bits, 3*arith.Float64Bits)+100)
-		total = total.plus(one.times(count * float64(len(radii))))
+		total = total.plus(one.times(0.4 * count * float64(len(radii)))) // supCost is for a hard row
 	}
 	return total
 }

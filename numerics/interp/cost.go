@@ -75,7 +75,7 @@ func (o Outline) Cost() (seconds, bytes float64) {
 	case p.route == denseRoute:
 		samples, each = 6*n+200, 12*n*product
 	}
-	seconds += float64(o.Fits+2*o.BandLimited)*(3e-4+samples*(each+2e-7)) + 0.1*float64(o.BandLimited)
+	seconds += float64(o.Fits+2*o.BandLimited)*(3e-4+samples*(each+2e-7)) + 0.02*float64(o.BandLimited)
 	return min(seconds, math.MaxFloat32), min(bytes+float64(o.Points)*(dim+6)*(size+64), math.MaxFloat32)
 }
 

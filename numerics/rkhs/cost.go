@@ -106,8 +106,9 @@ func (w Workload) rank(depth float64) float64 {
 
 // rung returns the time for so many penalties on one rung, and the numbers that it stores.
 func (w Workload) rung(bits int, rows, depth float64) (seconds, entries float64) {
+	const floatProduct = 4.5e-11
 	// The times of a multiply-add in a matrix product and in a vector operation, and of a kernel value.
-	product, vector, value := 2.8e-11, 4e-10, 2e-9+3e-10*float64(w.Kernel.Dim)
+	product, vector, value := floatProduct, 4e-10, 3e-9+5e-10*float64(w.Kernel.Dim)
 	switch limbs := float64(bits) / 64; {
 	case bits > arith.DoubleBits:
 		product = 4e-9 + 6e-10*limbs*limbs
@@ -119,10 +120,13 @@ func (w Workload) rung(bits int, rows, depth float64) (seconds, entries float64)
 	seconds = 2e-4 + rows*(1e-4+500*n*vector) + n*w.TestLines*(value+6*rows*product)
 	switch {
 	case w.Loss == loss.Logistic:
-		return seconds + n*n*value/2 + rows*(20*n*n*vector+n*n*n*2.8e-11), 2 * n * n
+		return seconds + n*n*value/2 + rows*(20*n*n*vector+n*n*n*floatProduct), 4 * n * n
 	case w.Loss != loss.Square:
 		free := min(n, w.rank(depth), 8*math.Sqrt(n)*math.Exp2(depth/8))
-		return seconds + n*n*value/2 + rows*((8*n*n+5000*n)*vector+4*free*free*free*2.8e-11), n*n + free*free
+		if w.Kernel.Smoothness != kernel.Analytic && !w.Loss.Classifies() {
+			free = max(free, 0.8*n) // a rough kernel meets most points
+		}
+		return seconds + n*n*value/2 + rows*((8*n*n+5000*n)*vector+4*free*free*free*floatProduct), n*n + 4*free*free
 	case rank < rankShare*n && n >= leastCompressed:
 		return seconds + n*rank*(value+(4*rank+60*rows)*product+40*vector), 2.5*n*rank + 30*n*min(rows, 64)
 	}

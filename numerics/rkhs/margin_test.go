@@ -55,7 +55,6 @@ func estimates(t *testing.T, problem sample.Problem, digits int) map[string]arit
 
 // The cases take the direct, the banded and the low-rank route, in float64 for as long as it serves.
 func TestErrorEstimatesKeepTheirMargin(t *testing.T) {
-	const margin = 2
 	for seed, c := range []struct {
 		kernel, sigma      string
 		lines, dim, shifts int
@@ -74,11 +73,74 @@ func TestErrorEstimatesKeepTheirMargin(t *testing.T) {
 		truths := estimates(t, problem, 12)
 		for _, digits := range []int{2, 5} {
 			for name, estimate := range estimates(t, problem, digits) {
-				off := new(big.Float).Sub(truths[name].Value, estimate.Value)
-				if off.Abs(off).Mul(off, big.NewFloat(margin)).Cmp(estimate.Err) > 0 {
-					t.Errorf("%v, %d digits: %s has the estimate %.2g, less than %d times its error, %.2g", c, digits, name, estimate.Err, margin, off)
-				}
+				checkMargin(t, fmt.Sprint(c, " at ", digits, " digits: ", name), estimate, truths[name])
 			}
+		}
+	}
+}
+
+func TestThePowerFunctionKeepsItsMargin(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	centres, points := noisyWave(t, random, 200, 2).Coordinates(0), noisyWave(t, random, 30, 2).Coordinates(0)
+	for _, lambda := range []string{"1", "1e-4", "1e-8", "1e-11"} {
+		spec := kernel.Spec{Name: "gaussian", Dim: 2, Sigma: arith.MustDecimal("0.5")}
+		power, err := rkhs.NewPower(kernel.Expansion{Kernel: spec, Centres: centres}, arith.MustDecimal(lambda))
+		if err != nil {
+			t.Fatal(err)
+		}
+		rough, err := power.At(t.Context(), points, 2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		truths, err := power.At(t.Context(), points, 17)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := range truths {
+			checkMargin(t, fmt.Sprint("point ", i, " at lambda ", lambda), rough[i], truths[i])
+		}
+	}
+}
+
+func checkMargin(t *testing.T, what string, estimate, truth arith.Estimate) {
+	t.Helper()
+	const margin = 2
+	off := new(big.Float).Sub(truth.Value, estimate.Value)
+	if new(big.Float).Mul(off.Abs(off), big.NewFloat(margin)).Cmp(estimate.Err) > 0 {
+		t.Errorf("%s errs by %.2g, too near its estimate of %.2g", what, off, estimate.Err)
+	}
+}
+
+// A float64 factorisation is refined several times before the function is near enough.
+func TestARefinedFunctionIsWithinItsDrift(t *testing.T) {
+	set := noisyWave(t, rand.New(rand.NewPCG(2, 0)), 150, 2)
+	function := func(name, within string) (found sample.Fit) {
+		problem := sample.Problem{
+			Kernel: kernel.Must(kernel.Spec{Name: name, Dim: 2, Sigma: arith.MustDecimal("2")}), Train: set, Digits: 3,
+			Penalties: []loss.Penalty{{Lambda: arith.MustDecimal("1e-8")}}, Within: arith.OfDecimal(arith.MustDecimal(within)).Value,
+		}
+		err := rkhs.Solve(t.Context(), problem, func(_ int, fit sample.Fit) { found = fit })
+		if err != nil || found.Drift.Cmp(problem.Within) > 0 {
+			t.Fatalf("%s: the drift is %v, %v", name, found.Drift, err)
+		}
+		return found
+	}
+	for _, name := range []string{"gaussian", "matern52"} {
+		refined, truth := function(name, "1e-12"), function(name, "1e-40")
+		at := func(fit sample.Fit, point []arith.Decimal) arith.Estimate {
+			checked, err := kernel.NewChecked(fit.Function)
+			if err != nil {
+				t.Fatal(err)
+			}
+			reading, err := checked.At(t.Context(), point, 40)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return reading.Widen(fit.Drift)
+		}
+		for _, x := range []int64{-15, 3, 8, 30} {
+			point := []arith.Decimal{arith.NewDecimal(x, -1), arith.NewDecimal(5, -1)}
+			checkMargin(t, fmt.Sprint(name, " at ", point), at(refined, point), at(truth, point))
 		}
 	}
 }

@@ -132,8 +132,10 @@ func newPowerRung[T any](ctx context.Context, f arith.Field[T], p *Power) (power
 }
 
 // at evaluates the function. Its square errs by (1, -u)ᵀ·E·(1, -u) for u = G⁻¹·b,
-// whose length is first bounded through G's least eigenvalue, and then computed.
+// whose length is first bounded, through G's least eigenvalue or because λ·|u|² is
+// a part of the square, and only then computed.
 func (p powerOn[T]) at(ctx context.Context, decimals []arith.Decimal, digits int) ([]arith.Estimate, error) {
+	const summedAtOnce = 32 // a sum in parts has a smaller rounding error
 	f, dim := p.f, p.kernel.Dim
 	points, sections, square := f.Vector(len(decimals)), arith.NewMatrix(f, len(decimals)/dim, p.n), f.New()
 	for i, x := range decimals {
@@ -154,13 +156,19 @@ func (p powerOn[T]) at(ctx context.Context, decimals []arith.Decimal, digits int
 		rounding := p.rounding.Join(p.evaluator.Rounding(x))
 		p.evaluator.At(square, x, x)
 		own := arith.SizeOf(f, square)
-		f.SubDot(square, square, b, b)
+		for part := range slices.Chunk(b, summedAtOnce) {
+			f.SubDot(square, square, part, part)
+		}
 		entries := p.entrywise(rounding.Relative.Plus(p.roundoff.Times(arith.Size(16))))
+		direct := rounding.Peak.Times(rounding.Relative.Plus(p.roundoff.Times(count(summedAtOnce+p.n/summedAtOnce))), arith.Size(4))
 		estimate := func(cardinal arith.Magnitude) arith.Estimate {
-			direct := rounding.Peak.Times(rounding.Relative.Plus(p.roundoff.Times(count(p.n))), arith.Size(4))
 			return around(f, square, direct.Plus(entries.Times(cardinal, cardinal, 1))).Sqrt()
 		}
-		if powers[i] = estimate(own.Over(p.row.least).Sqrt()); powers[i].Digits() < digits {
+		cardinal := own.Over(p.row.least)
+		if f.Sign(p.row.lambda) > 0 {
+			cardinal = min(cardinal, arith.SizeOf(f, square).Plus(direct).Times(arith.Size(2)).Over(arith.SizeOf(f, p.row.lambda)))
+		}
+		if powers[i] = estimate(cardinal.Sqrt()); powers[i].Digits() < digits {
 			p.cholesky.SolveUpper(f, b)
 			powers[i] = estimate(length(f, b))
 		}

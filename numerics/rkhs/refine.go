@@ -10,23 +10,36 @@ import (
 	"github.com/kernsweep/kernsweep/numerics/sample"
 )
 
-// refine gives float64 rows one step of iterative refinement, if that will
-// settle their fits: the residual is computed from the kernel itself, in float64
-// or else in double-double, and the factors at hand solve for a correction. It
-// costs n² a row where the next rung costs n³.
+// refine improves float64 rows by iterative refinement, if that will settle their
+// fits: the residual is computed from the kernel itself, in float64 or else in
+// double-double, and the factors at hand solve for a correction. A step costs n²
+// a row where the next rung costs n³.
 func (r *ridge[T]) refine(ctx context.Context, inverse shifted[T], rows []*ridgeRow[T], fits []sample.Fit) error {
-	if r.f.Bits() != arith.Float64Bits {
-		return nil
+	const mostSteps = 5
+	for left := mostSteps; left > 0 && r.f.Bits() == arith.Float64Bits; left-- {
+		chosen, bits := r.curable(rows, fits, left)
+		if len(chosen) == 0 {
+			break
+		}
+		if err := r.refineOnce(ctx, inverse, rows, chosen, bits); err != nil {
+			return err
+		}
+		for _, k := range chosen {
+			fits[k] = r.assess(rows[k])
+		}
 	}
-	chosen, bits := r.curable(rows, fits)
-	if len(chosen) == 0 {
-		return nil
-	}
+	return nil
+}
+
+func (r *ridge[T]) refineOnce(ctx context.Context, inverse shifted[T], rows []*ridgeRow[T], chosen []int, bits int) error {
 	defer arith.Phase(ctx, "refine", bits)()
-	request := residualRequest{kernel: r.kernel, set: r.set, weights: arith.NewMatrix(arith.Float64, len(chosen), r.n)}
-	for c, k := range chosen {
-		arith.ConvertInto(arith.Float64, request.weights.Row(c), r.f, rows[k].weights)
-		request.lambdas = append(request.lambdas, rows[k].exact)
+	request := residualRequest{kernel: r.kernel, set: r.set}
+	for _, k := range chosen {
+		var parts [][]float64
+		for _, part := range rows[k].parts {
+			parts = append(parts, arith.Convert(arith.Float64, r.f, part))
+		}
+		request.lambdas, request.weights = append(request.lambdas, rows[k].exact), append(request.weights, parts)
 	}
 	rungs := arith.Rungs[residualRequest, arith.Matrix[float64]]{Float64: residuals[float64], Double: residuals[arith.Double]}
 	found, err := rungs.At(ctx, bits, request)
@@ -43,18 +56,12 @@ func (r *ridge[T]) refine(ctx context.Context, inverse shifted[T], rows []*ridge
 	for _, k := range chosen {
 		r.correct(rows[k], corrections.Row(k), bits)
 	}
-	if err := r.predict(ctx, rows); err != nil {
-		return err
-	}
-	for _, k := range chosen {
-		fits[k] = r.assess(rows[k])
-	}
-	return nil
+	return r.predict(ctx, rows)
 }
 
-// curable returns the rows that a refinement will settle, and the precision
+// curable returns the rows that so many steps will settle, and the precision
 // that their residuals need.
-func (r *ridge[T]) curable(rows []*ridgeRow[T], fits []sample.Fit) (chosen []int, bits int) {
+func (r *ridge[T]) curable(rows []*ridgeRow[T], fits []sample.Fit, steps int) (chosen []int, bits int) {
 	for k, row := range rows {
 		if row.least == arith.Nothing || r.job.settled(fits[k]) {
 			continue
@@ -62,7 +69,9 @@ func (r *ridge[T]) curable(rows []*ridgeRow[T], fits []sample.Fit) (chosen []int
 		for _, precision := range []int{arith.Float64Bits, arith.DoubleBits} {
 			hoped := *row
 			hoped.parts = slices.Repeat(row.parts, 2)
-			hoped.residual = r.refinedResidual(row, row.residual.Over(row.least), precision).Times(arith.Size(1.05))
+			for range steps {
+				hoped.residual = r.refinedResidual(row, hoped.residual.Over(row.least), precision).Times(arith.Size(1.05))
+			}
 			if r.job.settled(r.assess(&hoped)) {
 				chosen, bits = append(chosen, k), max(bits, precision)
 				break
@@ -93,19 +102,24 @@ type residualRequest struct {
 	kernel  *kernel.Kernel
 	set     *sample.Set
 	lambdas []arith.Decimal
-	weights arith.Matrix[float64]
+	// weights holds, for each λ, the parts whose sum is w.
+	weights [][][]float64
 }
 
-// residuals returns y - (K + λI)·w for each λ and row of weights. K is computed
+// residuals returns y - (K + λI)·w for each λ and its weights. K is computed
 // from the exact points, a strip of its lower triangle at a time.
 func residuals[T any](ctx context.Context, f arith.Field[T], request residualRequest) (arith.Matrix[float64], error) {
 	d, err := newDesign(f, request.kernel, request.set)
 	if err != nil {
 		return arith.Matrix[float64]{}, err
 	}
-	weights := arith.Matrix[T]{Rows: request.weights.Rows, Cols: d.n, Data: arith.Convert(f, arith.Float64, request.weights.Data)}
-	result, lambda := arith.NewMatrix(f, weights.Rows, d.n), f.New()
-	for k := range result.Rows {
+	weights := arith.NewMatrix(f, len(request.weights), d.n)
+	result, lambda, one := arith.NewMatrix(f, weights.Rows, d.n), f.New(), f.New()
+	f.SetInt(one, 1)
+	for k, parts := range request.weights {
+		for _, part := range parts {
+			f.AddScaled(weights.Row(k), one, arith.Convert(f, arith.Float64, part))
+		}
 		f.SetDecimal(lambda, request.lambdas[k])
 		f.Neg(lambda, lambda)
 		f.Copy(result.Row(k), d.values)

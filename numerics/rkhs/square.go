@@ -84,7 +84,12 @@ func attemptSquare[T any](ctx context.Context, f arith.Field[T], a squareAttempt
 	if r.test, err = newQueries(d, a.Problem); err != nil {
 		return nil, err
 	}
-	target = target.Times(min(arith.Size(math.Pow10(-a.Digits-2)), 0.45*d.roundoff))
+	share := min(arith.Size(math.Pow10(-a.Digits-2)), 0.45*d.roundoff)
+	if a.Within != nil && target != arith.Nothing && d.size != arith.Nothing {
+		// A truncation of share·λ moves the function by up to share·|y|/√λ.
+		share = min(share, arith.SizeOfBig(a.Within).Times(target.Sqrt()).Over(d.size.Times(arith.Size(8))))
+	}
+	target = target.Times(share)
 	if r.inverse, err = newResolvent(ctx, d, shifts, target); err != nil {
 		return nil, err
 	}
