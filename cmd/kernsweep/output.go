@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/kernsweep/kernsweep/internal/folder"
 	"github.com/kernsweep/kernsweep/internal/report"
 	"github.com/kernsweep/kernsweep/internal/telemetry"
 )
+
+const largeTable = 250_000
 
 // writeOutput ends a run: it writes the folder's results and prints their summary.
 func writeOutput(ctx context.Context, output *folder.Folder, page bool) error {
@@ -17,6 +20,10 @@ func writeOutput(ctx context.Context, output *folder.Folder, page bool) error {
 }
 
 func writeView(ctx context.Context, output *folder.Folder, options report.Options) error {
+	// A large table is most of the heap and has few pointers, so collecting often is cheap.
+	if output.Plan().Rows() > largeTable {
+		debug.SetGCPercent(25)
+	}
 	ctx, span := telemetry.Start(ctx, "report")
 	summary, err := report.Write(ctx, output, options)
 	return conclude(summary, telemetry.End(span, err))

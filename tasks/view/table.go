@@ -1,10 +1,6 @@
 package view
 
-import (
-	"slices"
-
-	"github.com/kernsweep/kernsweep/tasks"
-)
+import "github.com/kernsweep/kernsweep/tasks"
 
 // Table holds a sweep's rows by column, in a few bytes a cell.
 type Table struct {
@@ -60,8 +56,11 @@ func (t *Table) Append(number int, settings []Setting, results []string, status 
 	t.notes.append(note)
 }
 
-// Rows returns all rows.
+// Rows returns all rows. None may be appended afterwards.
 func (t *Table) Rows() Rows {
+	for _, parameter := range t.parameters {
+		parameter.values.lookup = nil
+	}
 	indices := make([]int32, len(t.numbers))
 	for i := range indices {
 		indices[i] = int32(i)
@@ -100,7 +99,7 @@ func (d *dictionary) append(text string) {
 		d.levels = append(d.levels, Parse(text))
 	}
 	if len(d.levels) > 1 {
-		d.codes = append(padded(d.codes, d.rows, 0), code)
+		d.codes = append(append(d.codes, make([]int32, d.rows-len(d.codes))...), code)
 	}
 	d.rows++
 }
@@ -117,15 +116,28 @@ func (d *dictionary) at(row int32) Value { return d.levels[d.code(row)] }
 // texts is a column of mostly distinct cells, stored end to end. It takes no
 // room for the empty cells after its last entry.
 type texts struct {
-	bytes []byte
-	ends  []uint32
+	// pages hold pageRows cells each, so that growing copies little and wastes less.
+	pages [][]byte
+	// ends gives each cell's end within its page.
+	ends []uint32
 }
 
+const pageRows = 1024
+
 func (t *texts) set(row int, text string) {
-	if text != "" {
-		t.ends = padded(t.ends, row, uint32(len(t.bytes)))
-		t.bytes = append(t.bytes, text...)
-		t.ends = append(t.ends, uint32(len(t.bytes)))
+	for text != "" && len(t.ends) <= row {
+		if len(t.ends)%pageRows == 0 {
+			room := 0
+			if len(t.pages) > 0 {
+				room = len(t.pages[len(t.pages)-1])
+			}
+			t.pages = append(t.pages, make([]byte, 0, room))
+		}
+		page := &t.pages[len(t.pages)-1]
+		if len(t.ends) == row {
+			*page = append(*page, text...)
+		}
+		t.ends = append(t.ends, uint32(len(*page)))
 	}
 }
 
@@ -133,15 +145,8 @@ func (t *texts) at(row int32) []byte {
 	switch {
 	case int(row) >= len(t.ends):
 		return nil
-	case row == 0:
-		return t.bytes[:t.ends[0]]
+	case row%pageRows == 0:
+		return t.pages[row/pageRows][:t.ends[row]]
 	}
-	return t.bytes[t.ends[row-1]:t.ends[row]]
-}
-
-func padded[T int32 | uint32](list []T, length int, filler T) []T {
-	if len(list) == length {
-		return list
-	}
-	return append(list, slices.Repeat([]T{filler}, length-len(list))...)
+	return t.pages[row/pageRows][t.ends[row-1]:t.ends[row]]
 }
