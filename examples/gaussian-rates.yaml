@@ -6,4 +6,4 @@ kernel: gaussian
 target: abs(x - 0.5)
 N: inf
 sigma: [1, 0.2, 0.5/sqrt(log10(R))]
-R: geomspace(10, 1e100, 100)
+R: geomspace(10, 1e100, 12)

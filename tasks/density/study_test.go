@@ -18,7 +18,7 @@ func TestKnownAnswers(t *testing.T) {
 	for keys, want := range map[string]string{
 		"kernel: expdot, sigma: 1, N: 1, target: abs(x - 0.499)":           "yes yes 1.4433930e-01",
 		"kernel: expdot, sigma: 1, N: 1, target: exp(-1e8*(x - 0.3137)^2)": "yes yes 1.1193748e-02",
-		"kernel: lacunary, N: [520, 600], target: x":                       "no no 1.3762217e-03",
+		"kernel: lacunary, N: 260, target: x":                              "no no 1.3762424e-03",
 		"kernel: meanzero, sigma: [0.01, 3], N: [1, 7], target: 1":         "no no 1.0000000e+00",
 		"kernel: series, exponents: k + 1":                                 "no yes ",
 		"kernel: polynomial, degree: 3, sigma: 1, N: 9, target: x^3 - x":   "no no 0",

@@ -33,7 +33,7 @@ const (
 	// maxDrift bounds the relative difference between the slopes of a range's two halves.
 	maxDrift = 0.2
 	// steadyDrift is small enough that no shorter range need be tried.
-	steadyDrift = 0.04
+	steadyDrift = maxDrift / 2
 	// minChange is the least change of log y that counts as a trend.
 	minChange = 0.1
 )
@@ -135,9 +135,9 @@ func (r Rate) Describe(x string) string {
 	text := fmt.Sprintf("%s %s, for %s from %s to %s (%s rows, all within %s; r² %.4f)",
 		verb, fmt.Sprintf(law, x, slope), x, r.From.Short(), r.To.Short(), Count(r.Points), within, math.Floor(r.RSquared*1e4+1e-6)/1e4)
 	switch {
-	case r.Steepening > maxDrift/2:
+	case r.Steepening > steadyDrift:
 		text += ", and is still steepening"
-	case r.Steepening < -maxDrift/2:
+	case r.Steepening < -steadyDrift:
 		text += ", and is still flattening"
 	}
 	return text
