@@ -2,6 +2,7 @@ package approx
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/big"
 
@@ -38,6 +39,8 @@ type curve struct {
 	// current was built for layers of width 2^layerBits.
 	current   system
 	layerBits int
+	// spareBits are added to the predicted precision, once that has proved too low.
+	spareBits int
 	// last is the point found last, and limit the outcome for all radii beyond the end of the curve.
 	last  *point
 	limit *outcome
@@ -70,7 +73,7 @@ func (c *curve) bits(logDamping float64) int {
 	if hasRoots(c.target) {
 		smallest += float64(sublayers(c.effort)) * math.Log2(layerRatio)
 	}
-	bits := max(condition, smallest+max(0, lengthBits)) + float64(c.effort.accuracy+4*c.effort.level+s.offsetBits())
+	bits := max(condition, smallest+max(0, lengthBits)) + float64(c.effort.accuracy+4*c.effort.level+s.offsetBits()+c.spareBits)
 	return s.rung(int(bits), c.logTarget/math.Ln2, 4*math.Exp2(lengthBits))
 }
 
@@ -95,6 +98,16 @@ func markovCost(s Space, order, singularities int, layers, logDamping float64) C
 }
 
 func (c *curve) at(ctx context.Context, logDamping float64) (point, error) {
+	const mostSpareBits = 512
+	p, err := c.solve(ctx, logDamping)
+	for errors.Is(err, arith.ErrPrecision) && c.spareBits < mostSpareBits {
+		c.spareBits, c.current = max(64, 2*c.spareBits), nil
+		p, err = c.solve(ctx, logDamping)
+	}
+	return p, err
+}
+
+func (c *curve) solve(ctx context.Context, logDamping float64) (point, error) {
 	width := layerWidth(c.space, logDamping)
 	// Once the layers are at their widest, only the precision follows the damping.
 	if c.current == nil || math.Abs(width-float64(c.layerBits)) > 1 || width == -2 {
@@ -152,6 +165,11 @@ func (c *curve) answer(ctx context.Context, logRadius, tolerance float64) (outco
 			}
 		}
 		longest := max(8, 2*math.Abs(logScale-p.logDamping))
+		if c.target.Analytic() && step > 0 && p.slope < previous.slope && p.logDamping < previous.logDamping {
+			// The slope decays geometrically, and precision beyond where it is flat is wasted.
+			decay := math.Log(previous.slope/p.slope) / (previous.logDamping - p.logDamping)
+			longest = min(longest, 8+max(0, math.Log(p.slope/flat))/decay)
+		}
 		toZero := max(0, p.logError-c.logTarget+zeroBits*math.Ln2) + 20
 		next := p.logDamping + max(-min(longest, toZero), min(longest, excess/p.slope))
 		if !(low < next && next < high) {
@@ -166,9 +184,11 @@ func (c *curve) answer(ctx context.Context, logRadius, tolerance float64) (outco
 	return best, err
 }
 
+// flat is the slope below which the norm has settled.
+const flat = 1e-15
+
 // ends reports whether the curve is as good as over at p, which lies further along it than previous.
 func (c *curve) ends(previous, p point) bool {
-	const flat = 1e-15
 	tiny := p.logError < c.logTarget-zeroBits*math.Ln2
 	// Every analytic target lies in these spaces. Another may hide a singular part until the layers are thin.
 	if p.slope < flat && (tiny || c.target.Analytic()) {

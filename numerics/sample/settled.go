@@ -15,7 +15,7 @@ func (p Problem) Settled(fit Fit, size *big.Float) bool {
 	// leading digit; its relative error must serve whatever that becomes.
 	scored := func(s Score) bool {
 		if p.Loss.Kind.Classifies() {
-			return s.Doubts == 0
+			return s.Lines > 0 && s.Doubts == 0
 		}
 		root := new(big.Float).Sqrt(big.NewFloat(float64(s.Lines) / float64(p.Train.Len())))
 		return Within(s.Distance, p.Digits) || Vanishes(s.Distance, root.Mul(root, size))

@@ -41,6 +41,7 @@ func TestKnownAnswers(t *testing.T) {
 		// The nearest function of a ball to a section at a node is that section's multiple, in the uniform norm.
 		"sigma: 0.3, N: 4, target: exp(-((x - 0.5)/0.3)^2), R: 0.25, metric: sup": {"error": "0.75", "norm": "0.25"},
 		"sigma: 0.3, target: exp(-((x - 0.37)/0.3)^2), R: 2":                      {"error": "0", "norm": "1"},
+		"kernel: wendland, sigma: 0.1, target: 1/(1+25*(x-0.852)^2), R: 5":        {"error": "0", "norm": "2.0565966"},
 		"sigma: 1, N: 5, target: 0*x, R: 1":                                       {"error": "0", "norm": "0", "note": "the target is 0"},
 	} {
 		t.Run(keys, func(t *testing.T) { solve(t, "%s", keys)[0].Expect(t, want, 8) })

@@ -39,7 +39,7 @@ func TestAPathAgreesWithItsRowsAloneAtMoreDigits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		keys, loss := drawModel(t)
 		files := drawData(t, rapid.IntRange(6, 16).Draw(t, "lines"), loss)
-		path := solve(t, files, "%s, folds: 3, lambda: 1e-9..10 times 100", keys)
+		path := solve(t, files, "%s, folds: 3, lambda: [0, 1e-9..10 times 100]", keys)
 		on := rapid.SampledFrom(path).Draw(t, "row")
 		alone := solve(t, files, "%s, folds: 3, digits: 10, lambda: %s", keys, on["lambda"])[0]
 		on.Expect(t, alone.Only("objective", "norm", "train_rmse", "loo_rmse", "cv_rmse", "train_miss", "cv_miss"), 5)
