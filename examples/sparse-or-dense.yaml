@@ -5,6 +5,6 @@ data: runs.csv
 response: y
 inputs: [temperature, pressure]
 standardize: both
-sigma: [1, 2]
-lambda: geomspace(0.01, 10, 7)
+sigma: [1, 2, 4]
+lambda: geomspace(1e-4, 10, 11)
 folds: 5

@@ -43,6 +43,8 @@ type Key struct {
 	// Shared marks a key that one task covers: rows that differ in Shared keys
 	// only reach Study.Solve together.
 	Shared bool
+	// Let marks a parameter of the user's own, which acts only through the keys that mention it.
+	Let bool
 
 	// Default is written as in a sweep file; empty means that there is none. A
 	// default that depends on other keys is the study's to supply.

@@ -120,7 +120,7 @@ func (p *Plan) addEntry(entry *Entry, studies tasks.Registry) error {
 		return entry.errorf("%s has no value", entry.Key)
 	}
 	if entry.Let {
-		p.addAxis(tasks.Key{Name: entry.Key, Inf: true, Shared: true}, *entry)
+		p.addAxis(tasks.Key{Name: entry.Key, Inf: true, Shared: true, Let: true}, *entry)
 		return p.checkOwnName(*entry)
 	}
 	if lower := strings.ToLower(entry.Key); slices.Contains(commonKeys, lower) {

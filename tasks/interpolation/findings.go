@@ -25,16 +25,20 @@ func (Study) Describe(_ context.Context, rows view.Rows) view.Description {
 		chart := view.Chart{Name: name, Title: title + " against " + x, X: x, Y: columns, YLabel: axis, By: []string{"sigma", "kernel", "nodes"}, Ignore: ignored}
 		description.Show(rows.Curves(chart)...)
 	}
-	show(rows, nil, "errors", "Interpolation error", "error", "error_sup", "error_l2", "error_bound")
-	show(geometry, unused, "power", "Supremum of the power function", "power", "power", "power_bound")
+	// A bound can be so far above the truth that it flattens it, so it has a figure of its own.
+	showBound := func(rows view.Rows, ignored []string, name, title, column, bound string) {
+		if len(rows.Filled(bound)) > 0 {
+			show(rows, ignored, name, title+", with its bound,", column, column, bound)
+		}
+	}
+	show(rows, nil, "errors", "Interpolation error", "error", "error_sup", "error_l2")
+	show(geometry, unused, "power", "Supremum of the power function", "", "power")
 	show(geometry, unused, "cond", "Condition number of the Gram matrix", "", "cond")
-	if len(rows.Filled("inv_norm_bound")) > 0 {
-		show(geometry, unused, "inverse", "Norm of the inverse Gram matrix", "inv_norm", "inv_norm", "inv_norm_bound")
-	}
 	show(geometry, unused, "lebesgue", "Lebesgue constant", "", "lebesgue")
-	if len(rows.Filled("norm_bound")) > 0 {
-		show(rows, nil, "norm", "Norm of the interpolant", "norm", "norm", "norm_bound")
-	}
+	showBound(rows, nil, "error-bound", "Interpolation error", "error_l2", "error_bound")
+	showBound(geometry, unused, "power-bound", "Supremum of the power function", "power", "power_bound")
+	showBound(geometry, unused, "inverse", "Norm of the inverse Gram matrix", "inv_norm", "inv_norm_bound")
+	showBound(rows, nil, "norm", "Norm of the interpolant", "norm", "norm_bound")
 	heat := view.Chart{Name: "map", Title: quality + " over N and sigma", X: "N", Y: []string{quality}, Ignore: ignored}
 	description.Show(measured.HeatMap(heat, "sigma")...)
 	return description

@@ -11,7 +11,7 @@ import (
 func (Study) Describe(_ context.Context, rows view.Rows) view.Description {
 	var description view.Description
 	x := rows.Axis("lambda", "R", "p")
-	description.Say(rows.Course("Norm", x, "norm"), rows.Course("Sparsity", x, "terms"), rows.Certificate())
+	description.Say(rows.Course("Norm", x, "norm"), rows.With("terms").Course("Sparsity", x, "terms"), rows.Certificate())
 	if dense := rows.With("norm").Filter(func(row view.Row) bool { return !row.Has("terms") }); dense.Len() > 0 {
 		description.Say(view.Finding{Topic: "Sparsity", Text: "Terms are counted only for p = 1: for p > 1 the solution is in general not sparse."})
 	}
@@ -23,7 +23,9 @@ func (Study) Describe(_ context.Context, rows view.Rows) view.Description {
 		{Name: "terms", Title: "Non-zero terms", Y: []string{"terms"}},
 	} {
 		chart.Title, chart.X, chart.By = chart.Title+" against "+x, x, []string{"loss", "p"}
-		description.Show(rows.Curves(chart)...)
+		if rows.With(chart.Y[0]).Len() > 1 {
+			description.Show(rows.Curves(chart)...)
+		}
 	}
 	return description
 }

@@ -13,6 +13,15 @@ func (r Rows) Affects(key string) bool {
 	})
 }
 
+func (r Rows) isLet(key string) bool {
+	if r.Len() == 0 {
+		return false
+	}
+	layout := r.At(0).Params().Layout
+	place, ok := layout.Index[key]
+	return ok && layout.Keys[place].Let
+}
+
 // Label names the choices that the rows share for some keys, less those that do not affect them.
 func (r Rows) Label(keys ...string) string {
 	return r.At(0).Label(slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !r.Affects(key) })...)
@@ -102,11 +111,11 @@ func (r Rows) Problems(keys ...string) []string {
 }
 
 // Without keeps one of the rows that differ only in keys that do not matter,
-// or in what only those keys mention. It also returns all these keys.
+// or in lets that only those keys mention. It also returns all these keys.
 func (r Rows) Without(keys ...string) (kept Rows, ignored []string) {
 	ignored = slices.Clone(keys)
 	for _, key := range keys {
-		ignored = append(ignored, r.Behind(key)...)
+		ignored = append(ignored, slices.DeleteFunc(r.Behind(key), func(behind string) bool { return !r.isLet(behind) })...)
 	}
 	for _, key := range without(r.Keys(), ignored) {
 		ignored = without(ignored, r.Behind(key))
