@@ -30,9 +30,9 @@ func (r *ridge[T]) perturbation(lambda *T) arith.Magnitude {
 
 // diagonalError estimates the relative error that rounding leaves in the inverse's
 // diagonal. That of entry i is gᵀ·E·g for column g of G⁻¹, and such a form sees E's entries and not its norm.
-func (r *ridge[T]) diagonalError(row *ridgeRow[T]) arith.Magnitude {
+func (r *ridge[T]) diagonalError(least arith.Magnitude) arith.Magnitude {
 	entries := r.entrywise(r.rounding.Relative.Plus(r.roundoff.Times(arith.Size(16))))
-	return entries.Over(row.least).Plus(r.roundoff.Times(count(16 + r.n)))
+	return entries.Over(least).Plus(r.roundoff.Times(count(16 + r.n)))
 }
 
 // truncationError bounds how far a truncation E moves the leave-one-out residuals.
@@ -184,6 +184,6 @@ func (r *ridge[T]) leftOut(row *ridgeRow[T], residual arith.Magnitude) *sample.S
 	}
 	gain = gain.Plus(arith.SizeOf(f, small).Over(row.least).Sqrt())
 	linalg.Norm(f, small, residuals)
-	score.Distance = around(f, small, gain.Times(residual).Plus(arith.SizeOf(f, small).Times(r.diagonalError(row))).Plus(r.truncationError(row, residuals)))
+	score.Distance = around(f, small, gain.Times(residual).Plus(arith.SizeOf(f, small).Times(r.diagonalError(row.least))).Plus(r.truncationError(row, residuals)))
 	return &score
 }

@@ -42,7 +42,13 @@ func newResolvent[T any](ctx context.Context, d *design[T], shifts int, target a
 		return nil, err
 	case low != nil:
 		return newLowRank(ctx, low)
-	case shifts <= 4 || wide(d.f) && shifts <= 10:
+	}
+	return newDense(ctx, d, shifts)
+}
+
+// newDense is newResolvent for the whole matrix.
+func newDense[T any](ctx context.Context, d *design[T], shifts int) (resolvent[T], error) {
+	if shifts <= 4 || wide(d.f) && shifts <= 10 {
 		return newDirect(d)
 	}
 	gram, err := d.gram(ctx)

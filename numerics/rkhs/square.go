@@ -93,6 +93,18 @@ func attemptSquare[T any](ctx context.Context, f arith.Field[T], a squareAttempt
 	if r.inverse, err = newResolvent(ctx, d, shifts, target); err != nil {
 		return nil, err
 	}
+	if loose, err = r.attemptAll(ctx, pending); err != nil {
+		return nil, err
+	}
+	if pending = r.hurtByTruncation(pending); len(pending) > 0 {
+		if r.inverse, err = newDense(ctx, d, len(pending)); err == nil {
+			_, err = r.attemptAll(ctx, pending)
+		}
+	}
+	return loose, err
+}
+
+func (r *ridge[T]) attemptAll(ctx context.Context, pending []int) (loose []int, err error) {
 	for batch := range slices.Chunk(pending, r.inverse.Batch()) {
 		unreached, err := r.attempt(ctx, batch)
 		if err != nil {
@@ -101,6 +113,25 @@ func attemptSquare[T any](ctx context.Context, f arith.Field[T], a squareAttempt
 		loose = append(loose, unreached...)
 	}
 	return loose, nil
+}
+
+// hurtByTruncation returns the penalties that a low rank has left unsettled but the
+// whole matrix should settle in float64, if that is cheaper than a low rank on the next rung.
+func (r *ridge[T]) hurtByTruncation(pending []int) []int {
+	// A rung up, the rank doubles and an operation costs about ten times as much.
+	const nextRung, mostFactorisations = 270, 5
+	low, truncated := r.inverse.(*lowRank[T])
+	if !truncated || r.f.Bits() != arith.Float64Bits {
+		return nil
+	}
+	pending = slices.DeleteFunc(slices.Clone(pending), func(i int) bool {
+		penalty := r.job.Penalties[i]
+		return r.job.done[i] || penalty.Constrains() || r.diagonalError(decimalSize(penalty.Lambda)) > arith.Size(math.Pow10(-r.job.Digits)/2)
+	})
+	if rank := low.z.Rows; min(len(pending), mostFactorisations)*r.n*r.n > nextRung*rank*rank {
+		return nil
+	}
+	return pending
 }
 
 // attempt is attemptSquare for one batch of penalties.
