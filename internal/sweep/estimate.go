@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/kernsweep/kernsweep/numerics/cpu"
 	"github.com/kernsweep/kernsweep/tasks"
 )
 
@@ -27,11 +28,14 @@ func (p *Plan) Estimate() tasks.Cost {
 		total.Seconds += cost.Seconds * float64(p.Tasks()) / float64(count)
 		total.Bytes = max(total.Bytes, cost.Bytes)
 	}
-	return tasks.Cost{Seconds: total.Seconds + processCost.Seconds, Bytes: total.Bytes + processCost.Bytes}
+	return tasks.Cost{Seconds: total.Seconds*slowness[cpu.Active()] + processCost.Seconds, Bytes: total.Bytes + processCost.Bytes}
 }
 
+// slowness scales the studies' times, which are those of a processor with AVX-512.
+var slowness = [cpu.Sets]float64{cpu.Portable: 4, cpu.AVX2: 1.4, cpu.AVX512: 1}
+
 // processCost is what a run takes with nothing to solve.
-var processCost = tasks.Cost{Seconds: 0.022, Bytes: 36e6}
+var processCost = tasks.Cost{Seconds: 0.03, Bytes: 36e6}
 
 // CheckMemory refuses a sweep whose largest task is estimated to need more than
 // limit bytes. whose completes "the limit is 8 GiB, …".

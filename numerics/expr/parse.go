@@ -131,6 +131,7 @@ func (p *parser) expression(level int) (*node, error) {
 			break
 		}
 		if op.level() == levelCompare && compared != nil {
+			err = checkOperand(op, compared, symbol)
 			left, compared = binary(opAnd, left, binary(op, compared, right)), right
 			continue
 		}

@@ -59,7 +59,7 @@ func (o Outline) Cost() (seconds, bytes float64) {
 	}
 	if o.Kind == nodes.Greedy {
 		held := float64(nodes.Candidates(o.Points, set.Dim)) * float64(o.Points)
-		seconds, bytes = seconds+held*(float64(o.Points)*product/2+3*entry), bytes+held*size
+		seconds, bytes = seconds+held*(float64(o.Points)*product/2+15*entry), bytes+held*size
 	}
 	if o.Fits == 0 {
 		return seconds, bytes

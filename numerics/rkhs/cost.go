@@ -128,7 +128,8 @@ func (w Workload) rung(bits int, rows, depth float64) (seconds, entries float64)
 		}
 		return seconds + n*n*value/2 + rows*((8*n*n+5000*n)*vector+4*free*free*free*floatProduct), n*n + 4*free*free
 	case rank < rankShare*n && n >= leastCompressed:
-		return seconds + n*rank*(value+(4*rank+60*rows)*product+40*vector), 2.5*n*rank + 30*n*min(rows, 64)
+		const refining = 2e-8 // small λ take a pass over the whole matrix
+		return seconds + n*n*refining + n*rank*(value+(4*rank+60*rows)*product+40*vector), 2.5*n*rank + 30*n*min(rows, 64)
 	}
 	inverses := 1.0
 	if w.LeaveOneOut {

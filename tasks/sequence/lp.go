@@ -64,6 +64,8 @@ func (s system) leastNormCost(row tasks.Params) tasks.Cost {
 	seconds := steps * columns * (4e-7 + n*(1e-8+6e-11*n))
 	if s.matrix == nil {
 		seconds += 2e-6 * n * columns
+	} else {
+		seconds += 1e-7 * n * columns
 	}
 	return tasks.Cost{Seconds: seconds, Bytes: 4e6 + columns*(200+64*n)}
 }

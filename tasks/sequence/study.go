@@ -79,9 +79,9 @@ func (Study) Cost(rows []tasks.Params) tasks.Cost {
 		return tasks.Cost{Seconds: 1e-3 * n * (1 + n/10) * (3 + count), Bytes: 4e6 + 1e5*n}
 	}
 	entries, terms := float64(s.matrix.Entries.Len()), math.Min(n, float64(s.matrix.Columns))
-	seconds := 1e-7*entries + 6e-10*terms*entries*math.Sqrt(count)
+	seconds := 2e-7*entries + 6e-10*terms*entries*math.Sqrt(count)
 	if setting.Loss(rows[0]).Kind == loss.Square && !setting.Penalty(rows[0]).Interpolates() {
-		seconds = 1e-7*entries + 4e-10*(n*terms*terms+2*entries*count)
+		seconds = 2e-7*entries + 4e-10*(n*terms*terms+2*entries*count)
 	}
 	return tasks.Cost{Seconds: seconds, Bytes: 32*entries + 24*terms*terms}
 }
