@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kernsweep/kernsweep/internal/sweep"
+	"github.com/kernsweep/kernsweep/numerics/cpu"
 )
 
 func TestValues(t *testing.T) {
@@ -120,6 +121,8 @@ func TestRowsThatShareAFactorisationAreOneTask(t *testing.T) {
 }
 
 func TestTasksPartitionTheRows(t *testing.T) {
+	// A row costs the study one second, and the portable path takes four times as long.
+	defer cpu.Use(cpu.Use(cpu.Portable))
 	rapid.Check(t, func(t *rapid.T) {
 		var lines string
 		for _, key := range rapid.Permutation([]string{"sigma", "N", "R", "degree"}).Draw(t, "keys") {
@@ -147,7 +150,7 @@ func TestTasksPartitionTheRows(t *testing.T) {
 				}
 			}
 		}
-		if rows != product.Rows() || int(product.Estimate().Seconds) != rows {
+		if rows != product.Rows() || int(product.Estimate().Seconds) != 4*rows {
 			t.Fatalf("%d rows in tasks, %d in the plan, estimate %v", rows, product.Rows(), product.Estimate())
 		}
 	})
