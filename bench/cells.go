@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -93,8 +95,9 @@ func (b *bench) writeCell(s shape, size int) (cell, error) {
 		files["matrix.csv"] = lines(size, 10*size, func() string { return fmt.Sprintf("%.4f", random.NormFloat64()) })
 		files["values.csv"] = lines(size, 1, func() string { return fmt.Sprint(2*random.IntN(2) - 1) })
 	}
-	for name, content := range files {
-		if err := writeLines(b.path(name), content); err != nil {
+	// The files draw from one generator as they are written, so their order is fixed.
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if err := writeLines(b.path(name), files[name]); err != nil {
 			return c, err
 		}
 	}
